@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.22)
+project(Imugi VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/Layers.cmake)
+
+# Lowest first: a layer may include only from those before it.
+set(IMUGI_LAYERS base syntax bytecode compiler object bind types regcode interp modules runtime cli)
+foreach(layer IN LISTS IMUGI_LAYERS)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
+    add_subdirectory(src/${layer})
+  endif()
+endforeach()
