@@ -1,0 +1,74 @@
+// The two side tables of a code object: source positions (co_linetable) and exception handlers (co_exceptiontable).
+//
+// All offsets count code units. The readers accept any bytes: a damaged table ends early or gives meaningless
+// numbers, which the caller checks against the code.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace imugi {
+
+// A span of source text. Lines count from 1, columns are UTF-8 offsets from 0, and -1 means unknown.
+struct Position {
+  int line = -1;
+  int end_line = -1;
+  int column = -1;
+  int end_column = -1;
+};
+
+struct PositionEntry {
+  int start = 0;
+  int end = 0;  // Exclusive.
+  Position position;
+};
+
+class PositionReader {
+ public:
+  PositionReader(std::span<const uint8_t> table, int first_line) : table_(table), line_(first_line) {}
+  std::optional<PositionEntry> next();
+
+ private:
+  uint8_t read_byte() { return cursor_ < table_.size() ? table_[cursor_++] : 0; }
+  uint32_t read_varint();
+  void read_line_delta();
+
+  std::span<const uint8_t> table_;
+  size_t cursor_ = 0;
+  int offset_ = 0;
+  uint32_t line_;  // Unsigned, so that a damaged table wraps around.
+};
+
+// The position of one code unit; all unknown if the table does not reach it.
+Position find_position(std::span<const uint8_t> table, int first_line, int unit);
+
+class PositionWriter {
+ public:
+  explicit PositionWriter(int first_line) : line_(first_line) {}
+  void add(const Position& position, int units);
+  std::string take() { return std::move(table_); }
+
+ private:
+  void add_entry(const Position& position, int units);
+  void write_varint(uint32_t value);
+  void write_signed_varint(int value);
+
+  std::string table_;
+  int line_;
+};
+
+struct ExceptionEntry {
+  int start = 0;
+  int end = 0;  // Exclusive.
+  int target = 0;
+  int depth = 0;              // How many stack values the handler keeps.
+  bool pushes_lasti = false;  // Whether the raising offset is pushed under the exception.
+};
+
+std::vector<ExceptionEntry> read_exception_table(std::span<const uint8_t> table);
+void write_exception_entry(std::string& table, const ExceptionEntry& entry);
+
+}  // namespace imugi
