@@ -5,7 +5,9 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+include(cmake/BuildTypes.cmake)
 include(cmake/Layers.cmake)
+include(cmake/StandardLibrary.cmake)
 
 # Lowest first: a layer may include only from those before it.
 set(IMUGI_LAYERS base syntax bytecode compiler object bind types regcode interp modules runtime cli)
@@ -14,3 +16,14 @@ foreach(layer IN LISTS IMUGI_LAYERS)
     add_subdirectory(src/${layer})
   endif()
 endforeach()
+
+if(TARGET imugi)
+  set_target_properties(imugi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  imugi_precompile_standard_library()
+endif()
+
+option(IMUGI_TESTS "Build and register the tests" ON)
+if(IMUGI_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

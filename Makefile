@@ -1,0 +1,44 @@
+# Short names for the CMake builds. Extra options go in CMAKE_FLAGS: make CMAKE_FLAGS=-DIMUGI_STDLIB=/some/python3.11
+
+CMAKE_FLAGS ?=
+JOBS ?= $(shell nproc)
+CXX_FILES = $(shell find src tests tools bench -name '*.cpp' -o -name '*.h' -o -name '*.inc')
+
+# $(call build,FOLDER,TYPE) and $(call check,FOLDER)
+build = cmake -S . -B $(1) -G Ninja -DCMAKE_BUILD_TYPE=$(2) $(CMAKE_FLAGS) && ninja -C $(1) -j$(JOBS)
+check = ninja -C $(1) -j$(JOBS) test_programs && ctest --test-dir $(1) --verbose
+
+.PHONY: release dev test demo bench asan lint clean
+
+release:
+	$(call build,build,Release)
+
+dev:
+	$(call build,build,Dev)
+
+test:
+	@tools/install-packages build test
+	$(call build,build,Release)
+	$(call check,build)
+
+demo:
+	@tools/install-packages build
+	$(call build,build,Release)
+	build/imugi examples/tour.py
+
+bench: release
+	python3 bench/run.py
+
+asan:
+	$(call build,build-asan,Asan)
+	$(call check,build-asan)
+
+# clang-tidy needs the generated headers, hence the build.
+lint: release
+	clang-format --dry-run --Werror $(CXX_FILES)
+	flake8
+	mypy
+	find src -name '*.cpp' | xargs -P $(JOBS) -n 8 clang-tidy -p build --quiet
+
+clean:
+	rm -rf build build-asan

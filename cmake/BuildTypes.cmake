@@ -1,0 +1,26 @@
+# The three build types.
+#
+#   Release  what users run; the default
+#   Dev      quick to compile and link, with assertions
+#   Asan     AddressSanitizer; the heap uses malloc, so that the sanitizer sees every object
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Dev or Asan" FORCE)
+endif()
+set_property(CACHE CMAKE_BUILD_TYPE PROPERTY STRINGS Release Dev Asan)
+
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_FLAGS_DEV "-O1 -g1")
+set(CMAKE_CXX_FLAGS_ASAN "-O1 -g1 -fsanitize=address -fno-omit-frame-pointer -DIMUGI_VISIBLE_HEAP=1")
+
+find_program(IMUGI_MOLD mold)
+if(IMUGI_MOLD AND CMAKE_BUILD_TYPE STREQUAL "Dev")
+  include(CheckLinkerFlag)
+  check_linker_flag(CXX -fuse-ld=mold IMUGI_COMPILER_KNOWS_MOLD)
+  if(IMUGI_COMPILER_KNOWS_MOLD)
+    add_link_options(-fuse-ld=mold)
+  endif()
+endif()
+
+option(IMUGI_LTO "Optimise a Release build at link time" OFF)
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ${IMUGI_LTO})

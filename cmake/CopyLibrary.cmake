@@ -1,0 +1,17 @@
+# Run with -P: copies the standard library SOURCE to DESTINATION, then Imugi's own modules OVERLAY on top.
+
+if(${MANIFEST} IS_NEWER_THAN ${STAMP})
+  file(REMOVE_RECURSE ${DESTINATION})
+endif()
+
+# Left out: what describes or extends the CPython installation, and its regression suite.
+file(GLOB entries RELATIVE ${SOURCE} ${SOURCE}/*)
+list(FILTER entries EXCLUDE REGEX "^(EXTERNALLY-MANAGED|sitecustomize[.]py|_sysconfigdata.*|config-3[.]11.*)$")
+list(FILTER entries EXCLUDE REGEX "^(lib-dynload|site-packages|dist-packages|test)$")
+list(TRANSFORM entries PREPEND ${SOURCE}/)
+file(COPY ${entries} DESTINATION ${DESTINATION} NO_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+
+if(EXISTS ${OVERLAY})
+  file(COPY ${OVERLAY}/ DESTINATION ${DESTINATION} NO_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+endif()
+file(TOUCH ${STAMP})

@@ -1,0 +1,104 @@
+#!/usr/bin/env python3
+"""Runs the script tests below this folder. README.md describes each kind."""
+
+from __future__ import annotations
+
+import argparse
+import difflib
+import os
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parent
+GOLDEN_SEPARATOR = "\n---\n"
+
+
+@dataclass
+class Case:
+    arguments: list[str]
+    expected: str | None
+    stdin: str = ""
+
+
+def is_test(path: Path) -> bool:
+    *folders, name = path.relative_to(TESTS).parts
+    if not folders or folders[0] == "checks" or "support" in folders:
+        return False
+    return path.suffix in (".py", ".repl") or (folders[0] == "regcode" and name.endswith(".txt"))
+
+
+def load(path: Path) -> Case:
+    if path.suffix == ".txt":
+        source, _, listing = path.read_text("utf-8").partition(GOLDEN_SEPARATOR)
+        return Case(["-c", source + "\nimport imugi\nimugi.dis(f)\n"], listing)
+    output = path.with_suffix(".out")
+    expected = output.read_text("utf-8") if output.exists() else None
+    if path.suffix == ".repl":
+        return Case(["-i", "-q"], expected, path.read_text("utf-8"))
+    return Case([str(path)], expected)
+
+
+def record(path: Path, output: str) -> None:
+    if path.suffix == ".txt":
+        source = path.read_text("utf-8").partition(GOLDEN_SEPARATOR)[0]
+        path.write_text(source + GOLDEN_SEPARATOR + output, "utf-8")
+    else:
+        path.with_suffix(".out").write_text(output, "utf-8")
+
+
+def run(path: Path, program: Path, timeout: float, update: bool) -> str | None:
+    """Returns why the test failed, or None."""
+    case = load(path)
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+    with tempfile.TemporaryDirectory(prefix="imugi-test-") as folder:
+        environment.update(HOME=folder, LC_ALL="C.UTF-8")
+        try:
+            process = subprocess.run([str(program), *case.arguments], input=case.stdin, capture_output=True, cwd=folder,
+                                     env=environment, timeout=timeout, encoding="utf-8", errors="backslashreplace")
+        except subprocess.TimeoutExpired:
+            return f"still running after {timeout:g} s"
+    if process.returncode != 0:
+        return f"exit status {process.returncode}\n{process.stderr[-4000:]}"
+    if case.expected is None or process.stdout == case.expected:
+        return None
+    if update:
+        record(path, process.stdout)
+        return None
+    lines = difflib.unified_diff(case.expected.splitlines(True), process.stdout.splitlines(True), "expected", "actual")
+    return "".join(list(lines)[:60]) + process.stderr[-2000:]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*", help="run only the tests whose path contains one of these")
+    parser.add_argument("--imugi", type=Path, default=TESTS.parent / "build" / "imugi", help="the interpreter to test")
+    parser.add_argument("--timeout", type=float, default=60, help="seconds allowed for each test")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="tests to run at once")
+    parser.add_argument("--update", action="store_true", help="rewrite expected output that differs")
+    options = parser.parse_args()
+    if not options.imugi.is_file():
+        parser.error(f"{options.imugi} does not exist; run make first")
+
+    paths = [path for path in sorted(TESTS.rglob("*")) if is_test(path)]
+    if options.words:
+        paths = [path for path in paths if any(word in str(path.relative_to(TESTS.parent)) for word in options.words)]
+    if not paths:
+        parser.error("no test matches")
+
+    failed = 0
+    with ThreadPoolExecutor(options.jobs) as pool:
+        faults = pool.map(lambda path: run(path, options.imugi.absolute(), options.timeout, options.update), paths)
+        for path, fault in zip(paths, faults):
+            if fault is not None:
+                failed += 1
+                print(f"FAILED {path.relative_to(TESTS.parent)}: {fault}", flush=True)
+    print(f"{len(paths) - failed} passed, {failed} failed")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
