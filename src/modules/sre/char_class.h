@@ -1,0 +1,46 @@
+// Character classes: every piece of code that matches exactly one character, from `.` to `(?i:[^\w-])`.
+//
+// The answers for the first 256 characters are worked out once. Only wider characters, and classes that depend on the
+// current locale, interpret the code while matching.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "modules/sre/code.h"
+
+namespace imugi::sre {
+
+class CharClass {
+ public:
+  // The length of the one-character item at the start of `code`; zero if it is malformed or something else.
+  static size_t measure(std::span<const Word> code);
+  // `item` must have been measured.
+  explicit CharClass(std::span<const Word> item);
+
+  bool contains(char32_t c) const { return c < table_size_ ? table_[c] : interpret(c); }
+
+  // Null if the class depends on the locale.
+  const bool* table() const { return table_size_ ? table_ : nullptr; }
+  bool may_contain_wide() const { return may_contain_wide_; }
+  bool contains_everything() const { return Code{item_[0]} == Code::AnyAll; }
+  // For a class such as `.` or `[^"]`, the one character that it lacks.
+  std::optional<char32_t> sole_exception() const;
+
+ private:
+  bool interpret(char32_t c) const;
+
+  std::vector<Word> item_;
+  char32_t table_size_ = 256;
+  bool may_contain_wide_ = true;
+  bool table_[256] = {};
+};
+
+bool in_category(Category category, char32_t c);
+
+// How the back reference `code` sees `c` when it compares characters.
+char32_t fold_for_reference(Code code, char32_t c);
+
+}  // namespace imugi::sre
