@@ -111,7 +111,7 @@ std::u32string normalize(Form form, std::u32string_view text);
 
 // Empty for a character without a name.
 std::string name(char32_t c);
-// Finds a character by its name or an alias, in any letter case.
+// Finds a character by its name or an alias. Letter case matters only in computed names, as in CPython.
 std::optional<char32_t> lookup(std::string_view name);
 // Empty unless `name` is that of a named sequence.
 std::u32string lookup_sequence(std::string_view name);
