@@ -1,0 +1,37 @@
+// Real and complex functions for which the C library's last digits would differ from Python's.
+//
+// They report trouble as IEEE 754 does, with an infinity or a NaN.
+#pragma once
+
+#include <span>
+
+#include "base/float_math.h"
+
+namespace imugi::special {
+
+double gamma(double x);
+double log_gamma(double x);
+// The Euclidean length of a vector, which this overwrites.
+double norm(std::span<double> coordinates);
+
+ComplexValue sqrt(ComplexValue z);
+ComplexValue exp(ComplexValue z);
+ComplexValue log(ComplexValue z);
+ComplexValue log10(ComplexValue z);
+ComplexValue acos(ComplexValue z);
+ComplexValue acosh(ComplexValue z);
+ComplexValue asinh(ComplexValue z);
+ComplexValue atanh(ComplexValue z);
+ComplexValue cosh(ComplexValue z);
+ComplexValue sinh(ComplexValue z);
+ComplexValue tanh(ComplexValue z);
+
+// Each circular function is its hyperbolic twin, turned by a right angle.
+template <ComplexValue (*kHyperbolic)(ComplexValue)>
+ComplexValue circular(ComplexValue z) {
+  ComplexValue result = kHyperbolic({-z.imag, z.real});
+  return {result.imag, -result.real};
+}
+inline ComplexValue cos(ComplexValue z) { return cosh({-z.imag, z.real}); }
+
+}  // namespace imugi::special
