@@ -1,0 +1,1 @@
+imugi_layer(bind imugi_object)

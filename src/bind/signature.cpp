@@ -1,0 +1,1 @@
+#include "bind/bind.h"

@@ -1,0 +1,34 @@
+#include "modules/registry.h"
+
+#include "object/module.h"
+
+namespace imugi {
+
+// clang-format off
+#define IMUGI_NATIVE_MODULES(X) \
+  /* The runtime itself. */     \
+  X(kImugiModule)               \
+  /* Numbers and text. */       \
+  /* Containers and the operating system. */ \
+  /* The list ends here. */
+// clang-format on
+
+#define IMUGI_DECLARE(spec) extern const ModuleSpec spec;
+IMUGI_NATIVE_MODULES(IMUGI_DECLARE)
+#undef IMUGI_DECLARE
+
+std::span<const ModuleSpec* const> native_modules() {
+#define IMUGI_ADDRESS(spec) &spec,
+  static constexpr const ModuleSpec* kModules[] = {IMUGI_NATIVE_MODULES(IMUGI_ADDRESS)};
+#undef IMUGI_ADDRESS
+  return kModules;
+}
+
+const ModuleSpec* find_native_module(std::string_view name) {
+  for (const ModuleSpec* spec : native_modules()) {
+    if (name == spec->name) return spec;
+  }
+  return nullptr;
+}
+
+}  // namespace imugi

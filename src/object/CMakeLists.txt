@@ -1,0 +1,1 @@
+imugi_layer(object imugi_base imugi_bytecode)

@@ -1,0 +1,78 @@
+// Frames: the registers of one call. They lie on the thread's frame stack, or inside a generator.
+//
+// A FrameObject appears only when Python code asks for one. If it outlives the call, the frame's locals move into it.
+#pragma once
+
+#include "object/code.h"
+
+namespace imugi {
+
+struct FrameObject;
+struct Instruction;
+
+struct Frame {
+  enum class Owner : uint8_t { Thread, Generator, FrameObject };
+
+  Frame* caller;
+  const Instruction* ip;  // The instruction being run; kept current whenever other code can look.
+  Function* function;     // These four are owned.
+  Code* code;
+  Object* locals;       // The namespace of unoptimised code, or the dict behind locals(); may be null.
+  FrameObject* object;  // May be null.
+  Owner owner;
+  uint8_t on_return;     // What the interpreter does with the result.
+  bool is_plain;         // Runs the plain lowering.
+  Object* registers[0];  // The code's slots, then temporaries and constants.
+
+  Dict& globals() const { return *function->globals; }
+  Object& builtins() const { return *function->builtins; }
+  int code_unit() const;  // The current one, or -1 before the first.
+  int line() const;
+  // False while it is still making its cells or its generator. Python code never sees such a frame.
+  bool has_started() const { return owner != Owner::Thread || code_unit() >= code->first_traceable; }
+};
+
+struct FrameObject : Object {
+  static constexpr const TypeSpec* kCoreSpec = &kFrameSpec;
+  static constexpr uint32_t kItemSize = sizeof(Object*);
+
+  Frame* frame = nullptr;
+  Field<FrameObject> back;  // Set once the call has ended.
+  Field<> trace;
+  int traced_line = 0;  // Non-zero while a trace function runs.
+  int last_traced_unit = -1;
+  int jump_target = -1;  // Where a trace function has asked to go on.
+  bool trace_lines = true;
+  bool trace_opcodes = false;
+  bool in_line_event = false;
+  // Room for the frame and its slots follows.
+
+  int line() const { return traced_line != 0 ? traced_line : frame->line(); }
+  void traverse(Visitor& visit);
+  void clear();
+  void release();
+};
+
+// The innermost frame that has started, beginning at `frame`; null if there is none.
+Frame* visible_frame(Frame* frame);
+inline Frame* current_frame(Thread& t) { return visible_frame(t.frame); }
+// Borrowed from the frame.
+Result<FrameObject*> frame_object(Thread& t, Frame& frame);
+// locals(): the frame's namespace, brought up to date with its fast locals. Borrowed from the frame.
+Result<Object*> frame_locals(Thread& t, Frame& frame);
+// Writes the namespace back to the fast locals, after a trace function has run.
+void store_frame_locals(Thread& t, Frame& frame, bool unbind_missing);
+// The running code's built-ins, or the interpreter's.
+Object& current_builtins(Thread& t);
+
+// Visits what a frame owns, apart from its temporaries.
+void traverse_frame(Frame& frame, Visitor& visit);
+// Ends a frame whose temporaries are gone: releases its references, or leaves them to a FrameObject that lives on.
+void end_frame(Thread& t, Frame& frame);
+
+// The frame stack is a chain of chunks, so frames never move.
+Result<Frame*> push_frame_in_new_chunk(Thread& t, size_t size);
+void pop_frame_chunk(Thread& t);
+void free_frame_stack(Thread& t);
+
+}  // namespace imugi

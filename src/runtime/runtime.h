@@ -1,0 +1,31 @@
+// Starting and stopping a whole interpreter: sys, builtins, importlib, the standard streams and site.
+#pragma once
+
+#include <memory>
+
+#include "object/interpreter.h"
+
+namespace imugi {
+
+class Runtime {
+ public:
+  // Makes the objects of an interpreter whose main thread is the caller. No Python code runs yet.
+  explicit Runtime(Config config);
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  // Shuts down if that has not been done, and frees all memory.
+  ~Runtime();
+
+  Thread& thread() const { return *interpreter_->main_thread; }
+  // Makes it ready to run programs, with an empty __main__ in sys.modules.
+  Result<void> start();
+  // Waits for threads, runs atexit functions, flushes the streams and finalises the modules.
+  // False if standard output could not be flushed.
+  bool shut_down();
+
+ private:
+  std::unique_ptr<Interpreter> interpreter_;
+  bool is_shut_down_ = false;
+};
+
+}  // namespace imugi
