@@ -69,8 +69,8 @@ size_t count(std::span<const Char> text, std::span<const Char> needle, size_t li
   template size_t find_last(std::span<const Char>, std::span<const Char>); \
   template size_t count(std::span<const Char>, std::span<const Char>, size_t);
 IMUGI_INSTANTIATE_SEARCH(uint8_t)
-IMUGI_INSTANTIATE_SEARCH(char16_t)
-IMUGI_INSTANTIATE_SEARCH(char32_t)
+IMUGI_INSTANTIATE_SEARCH(uint16_t)
+IMUGI_INSTANTIATE_SEARCH(uint32_t)
 #undef IMUGI_INSTANTIATE_SEARCH
 
 }  // namespace imugi::search

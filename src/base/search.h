@@ -22,7 +22,7 @@ inline size_t find_char(std::span<const Char> text, Char wanted) {
   return kNotFound;
 }
 
-// These are defined for uint8_t, char16_t and char32_t. `find` takes linear time.
+// These are defined for uint8_t, uint16_t and uint32_t. `find` takes linear time.
 template <class Char>
 size_t find(std::span<const Char> text, std::span<const Char> needle);
 template <class Char>

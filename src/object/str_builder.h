@@ -25,17 +25,22 @@ class StrBuilder {
   void append_ascii(std::string_view text);
   void append(Str& text);
   void append(Str& text, Size start, Size end);
+  void append_latin1(std::string_view bytes);
   void append_repeated(char32_t character, Size count);
   Result<void> append_repr(Object& object);
 
   Size size() const { return size_; }
-  bool failed() const { return failed_; }
+  bool failed() const { return refused_ != 0; }
   Result<Ref<Str>> finish();
 
  private:
   void append_slowly(char32_t character);
   // Makes room for `count` more characters up to `largest`; false after a failure.
-  bool prepare(Size count, char32_t largest);
+  bool prepare(Size count, char32_t largest) {
+    return (largest <= bound_ && count <= capacity_ - size_) || grow(count, largest);
+  }
+  bool grow(Size count, char32_t largest);
+  void append_run(const void* characters, int width, Size count, char32_t largest);
 
   Thread& thread_;
   uint8_t* data_ = initial_;
@@ -43,7 +48,7 @@ class StrBuilder {
   Size capacity_ = sizeof(initial_);  // In characters.
   char32_t bound_ = 0x7f;
   uint8_t width_ = 1;
-  bool failed_ = false;
+  size_t refused_ = 0;  // The size of the allocation that failed.
   alignas(4) uint8_t initial_[256];
 };
 
