@@ -1,0 +1,1 @@
+imugi_layer(types imugi_bind imugi_compiler)
