@@ -17,6 +17,8 @@ foreach(layer IN LISTS IMUGI_LAYERS)
   endif()
 endforeach()
 
+add_subdirectory(tools/compile)
+
 if(TARGET imugi)
   set_target_properties(imugi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   imugi_precompile_standard_library()

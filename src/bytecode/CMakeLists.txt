@@ -1,1 +1,1 @@
-imugi_layer(bytecode)
+imugi_layer(bytecode imugi_syntax)

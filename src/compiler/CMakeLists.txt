@@ -1,0 +1,1 @@
+imugi_layer(compiler imugi_bytecode)

@@ -1,0 +1,1 @@
+imugi_layer(syntax imugi_base)
