@@ -14,7 +14,7 @@ struct DictEntry {
 };
 
 // This header, then the index (of 1, 2 or 4 bytes a slot), then the entries.
-struct DictTable {
+struct alignas(8) DictTable {
   uint32_t mask;      // Index slots, less one.
   uint32_t used;      // Entries, deleted ones included.
   uint32_t room;      // Insertions left before the table must be rebuilt.

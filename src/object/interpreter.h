@@ -68,6 +68,7 @@ struct Hooks {
   Result<void> (*jump_to_line)(Thread&, Frame&, int line);
   void (*free_executable)(Executable*);
 
+  Result<Ref<>> (*make_generic_alias)(Thread&, Object& origin, Object& arguments);
   Result<Ref<>> (*import_with_level)(Thread&, Str& name, Object* globals, Object* from_list, int level);
   Result<void> (*warn)(Thread&, Type& category, Object& message, Size stack_level, Object* source);
   void (*report_unraisable)(Thread&, Object* object, const char* where);
@@ -157,6 +158,9 @@ class Interpreter {
   Str* latin1_characters_[256] = {};
   Bytes* single_bytes_[256] = {};
 };
+
+// For when the system refuses the few bytes that a built-in type or name needs.
+[[noreturn]] void abort_for_lack_of_memory();
 
 // The thread that is running code of this object's interpreter, for destructors and the like.
 inline Thread& running_thread(const Object& object) { return *object.type->interpreter->running; }

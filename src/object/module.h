@@ -53,6 +53,8 @@ inline Result<Ref<>> import_module(Thread& t, Literal name) { return import_modu
 Result<Ref<>> import_attribute(Thread& t, Literal module, Literal name);
 // What builtins.__import__ does. `globals` and `from_list` may be null.
 Result<Ref<>> import_with_level(Thread& t, Str& name, Object* globals, Object* from_list, int level);
+// Whether its __spec__ says that it is still being imported.
+bool is_initializing(Thread& t, Object& module);
 // An attribute of `sys`: borrowed, or null.
 Object* sys_attribute(Thread& t, Literal name);
 

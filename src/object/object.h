@@ -34,7 +34,22 @@ struct TypeSpec;
 struct WeakReference;
 
 // The core layout that an object has, shared by a built-in type and its subclasses.
-enum class Kind : uint8_t { Other, Int, Float, Complex, Str, Bytes, Tuple, List, Dict, Set, Type, Exception, Module };
+enum class Kind : uint8_t {
+  Other,
+  Int,
+  Float,
+  Complex,
+  Str,
+  Bytes,
+  Tuple,
+  List,
+  Dict,
+  Set,
+  Type,
+  Exception,
+  Module,
+  WeakReference
+};
 
 struct Object {
   Size refcount;

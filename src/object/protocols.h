@@ -115,6 +115,7 @@ Result<bool> is_real_subclass(Thread& t, Object& derived, Object& cls);
 // --- Numbers ---
 enum class UnaryOp : uint8_t { Negative, Positive, Invert, Absolute };
 Result<Ref<>> unary_operation(Thread& t, Object& operand, UnaryOp op);
+const char* operator_symbol(BinaryOp op);
 Result<Ref<>> binary_operation(Thread& t, Object& left, Object& right, BinaryOp op);
 Result<Ref<>> power(Thread& t, Object& base, Object& exponent, Object& modulus);  // The modulus may be None.
 Result<Ref<>> divmod(Thread& t, Object& left, Object& right);

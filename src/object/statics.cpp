@@ -13,7 +13,7 @@ Statics::~Statics() { delete[] entries_; }
 void Statics::insert(const void* key, void* value) {
   auto place = [this](Entry entry) {
     size_t index = home_of(entry.key);
-    while (entries_[index].key != nullptr) index = (index + 1) & mask_;
+    while (entries_[index].key != nullptr && entries_[index].key != entry.key) index = (index + 1) & mask_;
     entries_[index] = entry;
   };
   // Kept a quarter full, so that nearly every search ends at its first probe.

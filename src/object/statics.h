@@ -21,6 +21,7 @@ class Statics {
     }
   }
   void insert(const void* key, void* value);
+  void forget(const void* key) { insert(key, nullptr); }
 
  private:
   struct Entry {

@@ -154,7 +154,8 @@ class Thread {
 
   int64_t steps = 0;
   std::atomic<int64_t> poll_at = 0;
-  Frame* frame = nullptr;  // The innermost running frame.
+  Frame* frame = nullptr;      // The innermost running frame.
+  char* frame_base = nullptr;  // These three lie in the current chunk of the frame stack.
   char* frame_top = nullptr;
   char* frame_limit = nullptr;
   int recursion_remaining = 0;

@@ -98,7 +98,7 @@ inline constexpr uint32_t kMatchSelf = 1 << 22;
 inline constexpr uint32_t kNoInstances = 1 << 7;
 // Set by the runtime.
 inline constexpr uint32_t kImmutable = 1 << 8, kClass = 1 << 9, kReady = 1 << 12, kCollected = 1 << 14;
-inline constexpr uint32_t kAbstract = 1 << 20, kInlineAttributes = 1 << 4;
+inline constexpr uint32_t kAbstract = 1 << 20, kInlineAttributes = 1 << 4, kForeignMro = 1 << 1;
 }  // namespace type_flag
 
 struct TypeSpec {

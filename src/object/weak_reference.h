@@ -7,6 +7,8 @@
 namespace imugi {
 
 struct WeakReference : Object {
+  static constexpr Kind kKind = Kind::WeakReference;
+
   Object* referent = nullptr;  // Null once it has died. Use get().
   Field<> callback;
   Hash cached_hash = -1;

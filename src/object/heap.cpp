@@ -1,0 +1,230 @@
+#include "object/heap.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+namespace imugi {
+
+namespace {
+
+constexpr size_t kPagesPerChunk = 16;
+constexpr size_t kCarvedAtOnce = 4096;
+constexpr size_t kSpareBytesKept = 8 << 20;
+
+template <class Node>
+void push_node(Node*& head, Node* node) {
+  node->previous = nullptr;
+  node->next = head;
+  if (head != nullptr) head->previous = node;
+  head = node;
+}
+
+template <class Node>
+void remove_node(Node*& head, Node* node) {
+  (node->previous != nullptr ? node->previous->next : head) = node->next;
+  if (node->next != nullptr) node->next->previous = node->previous;
+}
+
+}  // namespace
+
+struct Heap::Chunk {
+  Chunk* next;
+  Chunk* previous;
+  Heap* heap;
+  void* mapping;
+  char* first_page;
+  size_t pages_touched;
+  size_t pages_in_use;
+
+  static constexpr size_t kMappedSize = (kPagesPerChunk + 1) * kPageSize - 4096;  // Leaves room to align the pages.
+  Page* page(size_t index) const { return reinterpret_cast<Page*>(first_page + index * kPageSize); }
+};
+
+struct Heap::LargeHeader {
+  LargeHeader* next;
+  LargeHeader* previous;
+  Heap* heap;
+  size_t size;
+  size_t padding;  // Puts the block 8 bytes off malloc's alignment.
+
+  static LargeHeader* of(void* block) { return static_cast<LargeHeader*>(block) - 1; }
+};
+
+Heap::Heap() { std::fill_n(current_, kLists, &exhausted_); }
+
+Heap::~Heap() {
+  while (large_ != nullptr) std::free(std::exchange(large_, large_->next));
+  while (chunks_ != nullptr) {
+    munmap(chunks_->mapping, Chunk::kMappedSize);
+    delete std::exchange(chunks_, chunks_->next);
+  }
+}
+
+void* Heap::allocate_slowly(size_t size, Use use) {
+  if (size > kLargestSmall || !kPagesInUse) return allocate_large(size);
+  size_t list = list_index(size, use);
+  Page* page = current_[list];
+  if (page == &exhausted_ || !carve(page)) {
+    if (page != &exhausted_) {
+      // It comes back once an eighth of it is free, so that one block going and coming costs nothing.
+      auto blocks = static_cast<int32_t>(page->countdown) + page->beyond;
+      page->state = PageState::Full;
+      page->countdown = blocks / 8;
+      page->beyond = blocks - blocks / 8;
+      current_[list] = &exhausted_;
+    }
+    page = take_page(list);
+    if (page == nullptr) return nullptr;
+    // One more than the blocks in use, so that freeing never needs to attend to a current page.
+    page->state = PageState::Current;
+    ++page->countdown;
+    page->beyond = -1;
+    current_[list] = page;
+  }
+  Block* block = page->free;
+  page->free = block->next;
+  ++page->countdown;
+  return block;
+}
+
+bool Heap::carve(Page* page) {
+  size_t count = std::min(kPageSize - page->carved, kCarvedAtOnce) / page->block_size;
+  if (count == 0) return false;
+  char* start = reinterpret_cast<char*>(page) + page->carved;
+  Block* next = nullptr;
+  for (size_t i = count; i-- > 0;) {
+    auto* block = reinterpret_cast<Block*>(start + i * page->block_size);
+    block->next = std::exchange(next, block);
+  }
+  page->free = next;
+  page->carved += count * page->block_size;
+  return true;
+}
+
+Heap::Page* Heap::take_page(size_t list) {
+  if (Page* page = available_[list]) {
+    remove_node(available_[list], page);
+    return page;
+  }
+  if (would_exceed_limit(0)) return nullptr;
+  Page* page = spare_;
+  if (page != nullptr) {
+    remove_node(spare_, page);
+    --spare_count_;
+  } else {
+    if ((chunks_ == nullptr || chunks_->pages_touched == kPagesPerChunk) && !add_chunk()) return nullptr;
+    page = chunks_->page(chunks_->pages_touched++);
+    page->chunk = chunks_;
+  }
+  ++page->chunk->pages_in_use;
+  bytes_in_use_ += kPageSize;
+  page->countdown = 0;
+  page->list = static_cast<uint8_t>(list);
+  page->block_size = static_cast<uint16_t>(std::max<size_t>(list % kSizeClasses, 1) * 16);
+  page->carved = sizeof(Page);
+  carve(page);
+  return page;
+}
+
+bool Heap::add_chunk() {
+  // A heap that has outgrown its first chunks will use this one too, and one call is cheaper than many faults.
+  int populate = bytes_in_use_ > 3 * kPagesPerChunk * kPageSize ? MAP_POPULATE : 0;
+  void* mapping =
+      mmap(nullptr, Chunk::kMappedSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | populate, -1, 0);
+  if (mapping == MAP_FAILED) return false;
+  auto* first_page = reinterpret_cast<char*>(page_of(static_cast<char*>(mapping) + kPageSize - 1));
+  push_node(chunks_, new Chunk{nullptr, nullptr, this, mapping, first_page, 0, 0});
+  return true;
+}
+
+void Heap::page_changed(Page* page) {
+  Heap& heap = *page->chunk->heap;
+  if (page->state == PageState::Full) {
+    page->state = PageState::Available;
+    page->countdown = std::exchange(page->beyond, 0);
+    push_node(heap.available_[page->list], page);
+  } else {
+    remove_node(heap.available_[page->list], page);
+    heap.give_back(page);
+  }
+}
+
+void Heap::give_back(Page* page) {
+  page->state = PageState::Spare;
+  push_node(spare_, page);
+  ++spare_count_;
+  bytes_in_use_ -= kPageSize;
+  Chunk* chunk = page->chunk;
+  if (--chunk->pages_in_use != 0 || spare_count_ * kPageSize < kSpareBytesKept + bytes_in_use_ / 4) return;
+  for (size_t i = 0; i < chunk->pages_touched; ++i) remove_node(spare_, chunk->page(i));
+  spare_count_ -= chunk->pages_touched;
+  remove_node(chunks_, chunk);
+  munmap(chunk->mapping, Chunk::kMappedSize);
+  delete chunk;
+}
+
+void* Heap::allocate_large(size_t size) {
+  if (size > kMaxSize / 2 || would_exceed_limit(size)) return nullptr;
+  auto* header = static_cast<LargeHeader*>(std::malloc(sizeof(LargeHeader) + size));
+  if (header == nullptr) return nullptr;
+  header->heap = this;
+  header->size = size;
+  push_node(large_, header);
+  bytes_in_use_ += sizeof(LargeHeader) + size;
+  return header + 1;
+}
+
+void Heap::free_large(void* pointer) {
+  LargeHeader* header = LargeHeader::of(pointer);
+  remove_node(header->heap->large_, header);
+  header->heap->bytes_in_use_ -= sizeof(LargeHeader) + header->size;
+  std::free(header);
+}
+
+void* Heap::reallocate_large(void* pointer, size_t size) {
+  LargeHeader* header = LargeHeader::of(pointer);
+  if (size > kMaxSize / 2 || (size > header->size && would_exceed_limit(size - header->size))) return nullptr;
+  remove_node(large_, header);
+  auto* moved = static_cast<LargeHeader*>(std::realloc(header, sizeof(LargeHeader) + size));
+  if (moved == nullptr) {
+    push_node(large_, header);
+    return nullptr;
+  }
+  bytes_in_use_ += size - moved->size;
+  moved->size = size;
+  push_node(large_, moved);
+  return moved + 1;
+}
+
+void* Heap::reallocate(void* pointer, size_t size, Use use) {
+  if (pointer == nullptr) return allocate(size, use);
+  if (is_large(pointer) && (size > kLargestSmall || !kPagesInUse)) return reallocate_large(pointer, size);
+  size_t old_size = usable_size(pointer);
+  if (size <= old_size && size + 16 > old_size / 2) return pointer;
+  void* moved = allocate(size, use);
+  if (moved == nullptr) return size <= old_size ? pointer : nullptr;
+  std::memcpy(moved, pointer, std::min(size, old_size));
+  free(pointer);
+  return moved;
+}
+
+size_t Heap::usable_size(void* pointer) {
+  return is_large(pointer) ? LargeHeader::of(pointer)->size : page_of(pointer)->block_size;
+}
+
+size_t Heap::count_blocks() const {
+  size_t count = 0;
+  for (const LargeHeader* header = large_; header != nullptr; header = header->next) ++count;
+  for (const Chunk* chunk = chunks_; chunk != nullptr; chunk = chunk->next) {
+    for (size_t i = 0; i < chunk->pages_touched; ++i) {
+      const Page* page = chunk->page(i);
+      if (page->state != PageState::Spare) count += static_cast<int32_t>(page->countdown) + page->beyond;
+    }
+  }
+  return count;
+}
+
+}  // namespace imugi

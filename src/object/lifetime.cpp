@@ -1,0 +1,106 @@
+#include "object/lifetime.h"
+
+#include "object/exception.h"
+#include "object/instance.h"
+#include "object/protocols.h"
+#include "object/weak_reference.h"
+
+namespace imugi {
+
+namespace {
+
+// False if the finaliser has revived the object.
+bool finalize_dying(Thread& t, Object& object) {
+  if (t.collector.remembers_finalized() && t.collector.was_finalized(object)) return true;
+  bool is_collected = object.type->has(type_flag::kCollected);
+  object.refcount = 1;
+  if (is_collected) t.collector.track(object);
+  run_finalizer(t, object);
+  if (--object.refcount != 0) {
+    t.collector.mark_finalized(object);
+    return false;
+  }
+  if (is_collected) Collector::untrack(object);
+  return true;
+}
+
+void dismantle(Thread& t, Object& object) {
+  if (object.type->slots.finalize != nullptr && !finalize_dying(t, object)) return;
+  if (t.collector.remembers_finalized()) t.collector.forget_finalized(object);
+  Type& type = *object.type;
+  if (WeakList* list = weak_list(object); list != nullptr && list->first != nullptr) clear_weak_references(t, object);
+  if (type.is_class()) clear_class_fields(object);
+  if (type.layout.release != nullptr) type.layout.release(object);
+  Heap::free(reinterpret_cast<char*>(&object) - type.prefix_size);
+  if (type.is_class()) decref(&type);
+}
+
+}  // namespace
+
+void destroy(Object* object) noexcept { object->type->destroy(object); }
+
+void destroy_instance(Object* object) {
+  if (!object->type->has(type_flag::kCollected)) return dismantle(running_thread(*object), *object);
+  destroy_container(object, [object](Thread& t) { dismantle(t, *object); });
+}
+
+void destroy_postponed(Thread& t) {
+  ++t.destroy_depth;
+  while (Object* object = t.postponed_destruction) {
+    t.postponed_destruction = reinterpret_cast<Object*>(std::exchange(CollectorLinks::of(*object).previous, nullptr));
+    destroy(object);
+  }
+  --t.destroy_depth;
+}
+
+void run_finalizer(Thread& t, Object& object) {
+  Ref<Exception> pending = t.has_error() ? t.take_error() : nullptr;
+  object.type->slots.finalize(t, object);
+  if (t.has_error()) t.report_unraisable(&object);
+  if (pending) (void)t.restore_error(std::move(pending));
+}
+
+void WeakReference::attach(Object& target, WeakReference* after) {
+  referent = &target;
+  previous = after;
+  next = std::exchange(after != nullptr ? after->next : weak_list(target)->first, this);
+  if (next != nullptr) next->previous = this;
+}
+
+void WeakReference::detach() {
+  if (referent == nullptr) return;
+  (previous != nullptr ? previous->next : weak_list(*referent)->first) = next;
+  if (next != nullptr) next->previous = previous;
+  referent = nullptr;
+  previous = next = nullptr;
+}
+
+WeakReference** detach_weak_references(Object& object, WeakReference** tail) {
+  while (WeakReference* reference = weak_list(object)->first) {
+    reference->detach();
+    if (!reference->callback || reference->refcount == 0) continue;
+    incref(reference);
+    *std::exchange(tail, &reference->next) = reference;
+  }
+  return tail;
+}
+
+void run_weak_callbacks(Thread& t, WeakReference* waiting) {
+  if (waiting == nullptr) return;
+  Ref<Exception> pending = t.take_error();
+  while (waiting != nullptr) {
+    Ref<WeakReference> reference = adopt(waiting);
+    waiting = std::exchange(reference->next, nullptr);
+    Ref<> callback = reference->callback.take();
+    if (callback && !call(t, *callback, *reference).or_null()) t.report_unraisable(callback.get());
+  }
+  (void)t.restore_error(std::move(pending));
+}
+
+void clear_weak_references(Thread& t, Object& object) {
+  WeakReference* waiting = nullptr;
+  detach_weak_references(object, &waiting);
+  run_weak_callbacks(t, waiting);
+}
+
+}  // namespace imugi

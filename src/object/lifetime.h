@@ -1,0 +1,48 @@
+// The end of an object: finalising it, and freeing it without deep native recursion.
+#pragma once
+
+#include "object/interpreter.h"
+
+namespace imugi {
+
+// The `destroy` of every type that has no shortcut.
+void destroy_instance(Object* object);
+// Runs __del__, keeping any pending exception.
+void run_finalizer(Thread& t, Object& object);
+void destroy_postponed(Thread& t);
+
+// Every weak reference is dead before any callback runs. Meanwhile those with a callback wait in a chain through
+// `next`; the first function adds to its end and gives the new end.
+WeakReference** detach_weak_references(Object& object, WeakReference** tail);
+void run_weak_callbacks(Thread& t, WeakReference* waiting);
+
+// Untracks a dying container and runs `body`, unless so many destructions are nested that it must wait its turn.
+template <class Body>
+[[gnu::always_inline]] inline void destroy_container(Object* object, Body&& body) {
+  constexpr int kDeepestDestruction = 50;
+  Interpreter& interpreter = *object->type->interpreter;
+  Thread& t = *interpreter.running;
+  Collector::untrack(*object);
+  if (t.destroy_depth >= kDeepestDestruction) [[unlikely]] {
+    CollectorLinks::of(*object).previous =
+        reinterpret_cast<CollectorLinks*>(std::exchange(t.postponed_destruction, object));
+    return;
+  }
+  Size& young = interpreter.collector.generations[0].count;
+  young -= young > 0 ? 1 : 0;
+  ++t.destroy_depth;
+  body(t);
+  if (--t.destroy_depth == 0 && t.postponed_destruction != nullptr) [[unlikely]]
+    destroy_postponed(t);
+}
+
+// The destroy_exact of a collected core type.
+template <class Release>
+[[gnu::always_inline]] inline void destroy_core_container(Object* object, Release&& release) {
+  destroy_container(object, [&](Thread&) {
+    release();
+    Heap::free(&CollectorLinks::of(*object));
+  });
+}
+
+}  // namespace imugi

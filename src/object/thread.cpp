@@ -1,0 +1,175 @@
+#include "object/thread.h"
+
+#include <pthread.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "object/exception.h"
+#include "object/frame.h"
+#include "object/gil.h"
+#include "object/interpreter.h"
+#include "object/list.h"
+
+namespace imugi {
+
+namespace {
+
+// The lowest address that Python code may push the native stack to, leaving room to report the overflow.
+uintptr_t find_stack_limit() {
+#ifdef IMUGI_VISIBLE_HEAP
+  constexpr size_t kReserve = 512 << 10;  // Sanitizers make frames much larger.
+#else
+  constexpr size_t kReserve = 96 << 10;
+#endif
+  auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  if (gettid() == getpid()) {
+    // For the first thread pthread_getattr_np reads /proc, which is slow and may be absent. The kernel lets
+    // arguments and the environment take a quarter of this stack.
+    constexpr rlim_t kLargest = rlim_t{1} << 30;
+    rlimit limit{};
+    getrlimit(RLIMIT_STACK, &limit);
+    size_t size = std::min(limit.rlim_cur, kLargest) / 4 * 3;
+    return here - size + std::min(kReserve, size / 2);
+  }
+  pthread_attr_t attributes;
+  void* lowest = nullptr;
+  size_t size = 0;
+  pthread_getattr_np(pthread_self(), &attributes);
+  pthread_attr_getstack(&attributes, &lowest, &size);
+  pthread_attr_destroy(&attributes);
+  return reinterpret_cast<uintptr_t>(lowest) + std::min(kReserve, size / 2);
+}
+
+}  // namespace
+
+Thread::Thread(Interpreter& owner)
+    : recursion_remaining(owner.recursion_limit),
+      reusable_refcount(owner.number_address_revealed ? 0 : 1),
+      heap(owner.heap),
+      collector(owner.collector),
+      statics(owner.statics),
+      interpreter(owner),
+      singletons(owner.singletons),
+      types(owner.types),
+      next_thread(std::exchange(owner.threads, this)) {}
+
+Thread::~Thread() {
+  clear_references();
+  free_frame_stack(*this);
+  Thread** link = &interpreter.threads;
+  while (*link != this) link = &(*link)->next_thread;
+  *link = next_thread;
+}
+
+void Thread::clear_references() {
+  locals = nullptr;
+  trace_function = nullptr;
+  profile_function = nullptr;
+  tracing = false;
+  context = nullptr;
+  async_generator_first_iteration = nullptr;
+  async_generator_finalizer = nullptr;
+  injected_exception = nullptr;
+  outermost_handled_.value = nullptr;
+  objects_in_repr = nullptr;
+  clear_error();
+}
+
+void Thread::attach() {
+  id = pthread_self();
+  stack_limit = find_stack_limit();
+  acquire_gil();
+}
+
+void Thread::finish(Thread* thread) {
+  Interpreter& owner = thread->interpreter;
+  thread->clear_references();
+  owner.steps_remaining = owner.config.step_limit - thread->steps;
+  // A waiting thread may write to the holder's poll_at until the lock is released, so the memory goes last.
+  thread->~Thread();
+  owner.gil->release();
+  operator delete(thread);
+}
+
+// The count of steps travels with the GIL, so all threads draw on one budget.
+void Thread::release_gil() {
+  interpreter.steps_remaining = interpreter.config.step_limit - steps;
+  interpreter.gil->release();
+}
+
+void Thread::acquire_gil() {
+  int saved_errno = errno;
+  interpreter.gil->acquire(*this);
+  interpreter.running = this;
+  steps = interpreter.config.step_limit - interpreter.steps_remaining;
+  schedule_poll();
+  errno = saved_errno;
+}
+
+bool Thread::is_main() const { return this == interpreter.main_thread; }
+
+void Thread::tracing_changed() {
+  tracing = tracer_depth == 0 && (trace_function || profile_function);
+  if (tracing) request_poll();
+}
+
+// Requests that arrive from other threads meanwhile are not lost, because the flags are read after the store.
+void Thread::schedule_poll() {
+  poll_at.store(interpreter.config.step_limit);
+  if (tracing || tripped != Limit::None || injected_exception || interpreter.gil->is_wanted() ||
+      collector.generations[0].count > collector.trigger || (is_main() && interpreter.pending_signals.load() != 0)) {
+    poll_at.store(0, std::memory_order_relaxed);
+  }
+}
+
+Result<void> Thread::check_signals() {
+  if (tripped != Limit::None) return trip(tripped);
+  if (steps > interpreter.config.step_limit) return trip(Limit::Steps);
+  if (interpreter.pending_signals.load() != 0 && is_main()) return interpreter.hooks.run_signal_handlers(*this);
+  return {};
+}
+
+Result<void> Thread::poll() {
+  TRY(check_signals());
+  collector.collect_if_due(*this);
+  if (interpreter.gil->is_wanted()) {
+    interpreter.steps_remaining = interpreter.config.step_limit - steps;
+    interpreter.gil->yield(*this);
+    interpreter.running = this;
+    steps = interpreter.config.step_limit - interpreter.steps_remaining;
+  }
+  Ref<> injected = std::move(injected_exception);
+  schedule_poll();
+  if (injected) return raise(TRY(instantiate_exception(*this, *injected)));
+  return {};
+}
+
+Result<void*> Thread::reallocate_buffer(void* buffer, size_t size) {
+  void* moved = heap.reallocate(buffer, size, Heap::Use::Buffer);
+  if (moved == nullptr) return allocation_failed(size);
+  return moved;
+}
+
+Failure Thread::allocation_failed(size_t size) {
+  return heap.would_exceed_limit(size) ? trip(Limit::Memory) : raise_no_memory();
+}
+
+Str& Thread::make_name(Literal literal) {
+  Heap::Unlimited unlimited(heap);
+  Str* name = Str::make_interned(*this, literal.text).or_null().release();
+  if (name == nullptr) abort_for_lack_of_memory();
+  name->hash();
+  statics.insert(literal.text, name);
+  return *name;
+}
+
+void* Thread::add_state(const StateKey* key, void* state) {
+  interpreter.states.push_back({key, state, key->destroy});
+  statics.insert(key, state);
+  return state;
+}
+
+}  // namespace imugi
