@@ -33,6 +33,7 @@ class BytesBuilder {
   void truncate(Size size) { size_ = size; }
 
   Size size() const { return size_; }
+  bool failed() const { return refused_ != 0; }
   std::string_view view() const { return {data_, static_cast<size_t>(size_)}; }
   Result<Ref<Bytes>> finish() {
     if (refused_ != 0) return thread_.allocation_failed(refused_);
