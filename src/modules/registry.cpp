@@ -9,6 +9,7 @@ namespace imugi {
   /* The runtime itself. */     \
   X(kImugiModule)               \
   /* Numbers and text. */       \
+  X(kCodecsModule) X(kStringModule) \
   /* Containers and the operating system. */ \
   /* The list ends here. */
 // clang-format on
