@@ -11,6 +11,7 @@ namespace imugi {
   /* Numbers and text. */       \
   X(kCodecsModule) X(kStringModule) \
   /* Containers and the operating system. */ \
+  X(kIoModule) X(kPosixModule) X(kTimeModule) X(kErrnoModule) X(kSignalModule) X(kThreadModule) \
   /* The list ends here. */
 // clang-format on
 
