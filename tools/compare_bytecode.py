@@ -59,7 +59,7 @@ def prepare(path: Path, scratch: Path) -> Path:
         encoding, _ = tokenize.detect_encoding(file.readline)
     if encoding in BUILT_IN_ENCODINGS:
         return path
-    scratch.write_text(path.read_text(encoding).replace(encoding, "utf-8", 1), "utf-8")
+    scratch.write_text(path.read_text(encoding).replace(f"coding: {encoding}", "coding: utf-8", 1), "utf-8")
     return scratch
 
 

@@ -130,7 +130,6 @@ class Folder {
     std::span<Comparison> operators = node.operand->as<Compare>().ops;
     if (operators.size() != 1 || operators[0] < Comparison::Is) return &node;
     operators[0] = Comparison(static_cast<int>(operators[0]) ^ 1);  // Is and In each lie next to their opposite.
-    node.operand->position = node.position;
     return node.operand;
   }
 

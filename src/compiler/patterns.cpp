@@ -36,7 +36,6 @@ void CodeGenerator::match_statement(const Match& statement) {
     }
     if (keeps_subject) emit(Opcode::PopTop);
     visit(current.body);
-    clear_position();
     jump(Opcode::JumpForward, end);
     place(*current.pattern);
     emit_failures(state);
