@@ -4,6 +4,7 @@ import argparse
 import difflib
 import dis
 import marshal
+import re
 import subprocess
 import sys
 import sysconfig
@@ -59,7 +60,7 @@ def prepare(path: Path, scratch: Path) -> Path:
         encoding, _ = tokenize.detect_encoding(file.readline)
     if encoding in BUILT_IN_ENCODINGS:
         return path
-    scratch.write_text(path.read_text(encoding).replace(f"coding: {encoding}", "coding: utf-8", 1), "utf-8")
+    scratch.write_text(re.sub(r"(coding[:=]\s*)[-\w.]+", r"\1utf-8", path.read_text(encoding), count=1), "utf-8")
     return scratch
 
 

@@ -157,7 +157,7 @@ void CodeGenerator::try_except_star(const Try& statement) {
 void CodeGenerator::except_star_clause(const ExceptHandler& handler, bool is_first) {
   place(handler);
   if (!handler.type) fail("expected one or more exception types");
-  Block *handled = new_block(), *next = new_block(), *mismatch = new_block();
+  Block *next = new_block(), *matched = new_block();
   if (is_first) {
     emit(Opcode::Copy, 1);
     emit(Opcode::BuildList, 0);
@@ -166,7 +166,10 @@ void CodeGenerator::except_star_clause(const ExceptHandler& handler, bool is_fir
   visit(*handler.type);
   emit(Opcode::CheckEgMatch);
   emit(Opcode::Copy, 1);
-  jump(Opcode::PopJumpForwardIfNone, mismatch);
+  jump(Opcode::PopJumpForwardIfNotNone, matched);
+  emit(Opcode::PopTop);
+  jump(Opcode::JumpForward, next);
+  begin(matched);
   Block *escape = new_block(), *body = new_block();
   handler.name ? access(handler.name, Context::Store) : void(emit(Opcode::PopTop));
   jump(kSetupCleanup, escape);
@@ -177,18 +180,13 @@ void CodeGenerator::except_star_clause(const ExceptHandler& handler, bool is_fir
   clear_position();
   emit(kPopBlock);
   unbind(handler.name);
-  jump(Opcode::JumpForward, handled);
+  jump(Opcode::JumpForward, next);
 
   begin(escape);
   unbind(handler.name);
   emit(Opcode::ListAppend, 3);
   emit(Opcode::PopTop);
   jump(Opcode::JumpForward, next);
-  begin(handled);
-  emit(Opcode::Nop);
-  jump(Opcode::JumpForward, next);
-  begin(mismatch);
-  emit(Opcode::PopTop);
   begin(next);
 }
 
@@ -213,8 +211,8 @@ void CodeGenerator::with_statement(const With& statement, size_t index) {
   item.optional_vars ? visit(*item.optional_vars) : void(emit(Opcode::PopTop));
   index + 1 < statement.items.size() ? with_statement(statement, index + 1) : visit(statement.body);
   pop_region();
+  emit_unplaced(kPopBlock);
   place(statement);
-  is_async ? void(emit(kPopBlock)) : emit_unplaced(kPopBlock);
   call_exit_normally(is_async);
   jump(Opcode::JumpForward, end);
 

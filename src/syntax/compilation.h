@@ -33,6 +33,8 @@ struct CompileError {
     RaisedByHost,    // The host has kept its own error.
   };
 
+  static constexpr int kNoOffset = INT32_MIN + 1;
+
   Kind kind = Kind::Syntax;
   std::string message;
   // The attributes of a SyntaxError. Offsets count from 1. A line of -1 means that there is no location at all.
@@ -42,6 +44,9 @@ struct CompileError {
   int end_offset = 0;
   std::optional<std::string> text;
 };
+
+// In a message, this stands for the name of the file, which only the host knows.
+inline constexpr std::string_view kFilenamePlaceholder = "\x01file\x01";
 
 enum class WarningCategory : uint8_t { Syntax, Deprecation };
 

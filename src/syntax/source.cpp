@@ -48,12 +48,11 @@ void require_utf8_script(std::string_view text) {
   utf8::Scan scan = utf8::scan(text);
   if (scan.fault == utf8::Fault::None) return;
   auto line = 1 + std::count(text.begin(), text.begin() + static_cast<ptrdiff_t>(scan.size), '\n');
-  // The host puts the file's name in place of the braces.
   fail_compilation(
       CompileError::Kind::Syntax,
-      fmt::format("Non-UTF-8 code starting with '\\x{:02x}' in file {{}} on line {}, but no encoding declared; "
+      fmt::format("Non-UTF-8 code starting with '\\x{:02x}' in file {} on line {}, but no encoding declared; "
                   "see https://peps.python.org/pep-0263/ for details",
-                  static_cast<uint8_t>(text[scan.size]), line));
+                  static_cast<uint8_t>(text[scan.size]), kFilenamePlaceholder, line));
 }
 
 }  // namespace
