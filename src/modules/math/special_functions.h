@@ -3,11 +3,19 @@
 // They report trouble as IEEE 754 does, with an infinity or a NaN.
 #pragma once
 
+#include <numbers>
 #include <span>
 
 #include "base/float_math.h"
 
 namespace imugi::special {
+
+struct NamedConstant {
+  const char* name;
+  double value;
+};
+inline constexpr NamedConstant kConstants[] = {
+    {"pi", std::numbers::pi}, {"e", std::numbers::e}, {"tau", 2 * std::numbers::pi}, {"inf", HUGE_VAL}, {"nan", NAN}};
 
 double gamma(double x);
 double log_gamma(double x);

@@ -1,0 +1,152 @@
+// unicodedata. Its functions are also the methods of `ucd_3_2_0`, which knows only the characters of Unicode 3.2.
+// Those have their present properties, apart from the decompositions that IDNA depends on.
+
+#include "base/unicode.h"
+#include "bind/bind.h"
+#include "object/str_builder.h"
+
+namespace imugi {
+namespace {
+
+extern const TypeSpec kOldDatabaseSpec;
+constexpr char32_t kUnassigned = 0x378;
+
+// Decompositions that were corrected after 3.2, from NormalizationCorrections.txt.
+constexpr char32_t kOldDecompositions[][2] = {
+    {0x2F868, 0x2136A}, {0x2F874, 0x5F33}, {0x2F91F, 0x43AB}, {0x2F95F, 0x7AAE}, {0x2F9BF, 0x4D57}};
+
+struct OneCharacter {
+  char32_t code;
+  static Result<OneCharacter> convert(Thread& t, Object& argument, Where where) {
+    if (is<Str>(argument) && argument.as<Str>().size == 1) return OneCharacter{argument.as<Str>()[0]};
+    return where.mismatch(t, "a unicode character", argument);
+  }
+};
+
+bool is_old(Object& database) { return database.type->spec == &kOldDatabaseSpec; }
+bool knows(Object& database, char32_t c) { return !is_old(database) || unicode::assigned_in_3_2(c); }
+char32_t as_known(Object& database, OneCharacter c) { return knows(database, c.code) ? c.code : kUnassigned; }
+
+template <auto kField>
+auto character_property(Thread&, Object& database, OneCharacter c) {
+  return +(unicode::record(as_known(database, c)).*kField);
+}
+
+int character_is_mirrored(Thread&, Object& database, OneCharacter c) {
+  return unicode::has(as_known(database, c), unicode::kMirrored);
+}
+std::string character_decomposition(Thread&, Object& database, OneCharacter c) {
+  return unicode::decomposition(as_known(database, c));
+}
+
+template <class Value>
+Result<Ref<>> value_or_default(Thread& t, bool found, const Value& value, Object* fallback, const char* complaint) {
+  if (found) return to_object(t, value);
+  if (fallback == nullptr) return t.raise(exc::ValueError, complaint);
+  return retain(fallback);
+}
+
+Result<Ref<>> character_decimal(Thread& t, Object& database, OneCharacter c, Object* fallback) {
+  int value = unicode::decimal_value(as_known(database, c));
+  return value_or_default(t, value >= 0, value, fallback, "not a decimal");
+}
+
+Result<Ref<>> character_digit(Thread& t, Object&, OneCharacter c, Object* fallback) {
+  int value = unicode::digit_value(c.code);
+  return value_or_default(t, value >= 0, value, fallback, "not a digit");
+}
+
+Result<Ref<>> character_numeric(Thread& t, Object& database, OneCharacter c, Object* fallback) {
+  auto value = unicode::numeric_value(as_known(database, c));
+  return value_or_default(t, value.has_value(), value, fallback, "not a numeric character");
+}
+
+Result<Ref<>> character_name(Thread& t, Object& database, OneCharacter c, Object* fallback) {
+  std::string name = unicode::name(as_known(database, c));
+  return value_or_default(t, !name.empty(), name, fallback, "no such name");
+}
+
+Result<Ref<Str>> str_from_utf32(Thread& t, const std::u32string& text) {
+  return Str::from_characters(t, reinterpret_cast<const uint32_t*>(text.data()), std::ssize(text));
+}
+
+Result<Ref<Str>> look_up_name(Thread& t, Object& database, Object& given) {
+  std::string_view name = is<Bytes>(given) ? given.as<Bytes>().view() : std::string_view();
+  if (is<Str>(given)) name = TRY(given.as<Str>().utf8(t));
+  if (!is<Str>(given) && !is<Bytes>(given))
+    return t.raise(exc::TypeError, "a bytes-like object is required, not '{}'", *given.type);
+  if (name.size() > 256) return t.raise(exc::KeyError, "name too long");
+  auto c = unicode::lookup(name);
+  bool is_alias = c && is_old(database) && unicode::name(*c).size() != name.size();
+  if (c && !is_alias) return Str::from_character(t, *c);
+  if (std::u32string sequence = unicode::lookup_sequence(name); !sequence.empty() && !is_old(database))
+    return str_from_utf32(t, sequence);
+  return t.raise(exc::KeyError, "undefined character name '{}'", name);
+}
+
+Result<Ref<Str>> normalize_text(Thread& t, Object& database, Str& form_name, Str& text) {
+  constexpr std::string_view kForms[] = {"NFC", "NFD", "NFKC", "NFKD"};
+  size_t form = 0;
+  while (form < std::size(kForms) && !form_name.equals(kForms[form])) ++form;
+  if (form == std::size(kForms) && text.size > 0) return t.raise(exc::ValueError, "invalid normalization form");
+  if (text.is_ascii) return retain(text);
+
+  // Nothing combines across a character that the database lacks, nor with an ASCII one after it. Working in such
+  // stretches keeps the memory outside the interpreter's heap small.
+  constexpr size_t kUsualStretch = 1024;
+  StrBuilder out(t);
+  std::u32string stretch;
+  auto flush = [&] {
+    for (char32_t c : unicode::normalize(static_cast<unicode::Form>(form), stretch)) out.append(c);
+    stretch.clear();
+  };
+  for (Size i = 0; i < text.size; ++i) {
+    char32_t c = text[i];
+    if (!knows(database, c) || (c < 0x80 && stretch.size() > kUsualStretch)) flush();
+    for (const auto& [code, old] : kOldDecompositions) {
+      if (c == code && is_old(database)) c = old;
+    }
+    knows(database, c) ? void(stretch += c) : out.append(c);
+  }
+  flush();
+  Ref<Str> result = TRY(out.finish());
+  return result->equals(text) ? retain(text) : std::move(result);
+}
+
+Result<bool> text_is_normalized(Thread& t, Object& database, Str& form, Str& text) {
+  return TRY(normalize_text(t, database, form, text)).get() == &text;
+}
+
+constexpr Method kDatabaseMethods[] = {
+    method<character_property<&unicode::Record::category>>("category($self, chr, /)"),
+    method<character_property<&unicode::Record::bidirectional>>("bidirectional($self, chr, /)"),
+    method<character_property<&unicode::Record::combining>>("combining($self, chr, /)"),
+    method<character_property<&unicode::Record::east_asian_width>>("east_asian_width($self, chr, /)"),
+    method<character_is_mirrored>("mirrored($self, chr, /)"),
+    method<character_decomposition>("decomposition($self, chr, /)"),
+    method<character_decimal>("decimal($self, chr, default=?, /)"),
+    method<character_digit>("digit($self, chr, default=?, /)"),
+    method<character_numeric>("numeric($self, chr, default=?, /)"),
+    method<character_name>("name($self, chr, default=?, /)"),
+    method<look_up_name>("lookup($self, name, /)"),
+    method<normalize_text>("normalize($self, form, unistr, /)"),
+    method<text_is_normalized>("is_normalized($self, form, unistr, /)"),
+};
+
+const char* old_database_version(Thread&, Object&) { return "3.2.0"; }
+constexpr Accessor kOldDatabaseAccessors[] = {getter<old_database_version>("unidata_version")};
+
+constinit const TypeSpec kOldDatabaseSpec = {
+    .name = "unicodedata.UCD", .methods = kDatabaseMethods, .accessors = kOldDatabaseAccessors};
+
+Result<void> set_up_unicodedata(Thread& t, Module& module) {
+  TRY(module.add(t, "unidata_version", unicode::kVersion));
+  TRY(module.add(t, "ucd_3_2_0", allocate<Object>(t, t.type(kOldDatabaseSpec))));
+  return module.add_types(t, {&kOldDatabaseSpec});
+}
+
+}  // namespace
+
+extern constinit const ModuleSpec kUnicodedataModule = {"unicodedata", kDatabaseMethods, set_up_unicodedata};
+
+}  // namespace imugi
