@@ -18,7 +18,7 @@ show(lambda: bytes.fromhex("ff 0g"))
 with memoryview(data) as view:
     show(lambda: data.clear())
     view[:4] = view[1:5]
-    view[:17:8] = b"XYZ"
+    view[::-5] = b"XYZ"
     grid = view[:12].cast("B", [3, 4])
     show(lambda: (grid.tolist(), grid[1, -1], grid.tobytes("F"), view[:8].cast("i").tolist()))
     show(lambda: view.__setitem__(0, 300))
