@@ -14,6 +14,8 @@ namespace imugi {
   X(kMd5Module) X(kSha1Module) X(kSha256Module) X(kSha512Module) X(kSha3Module) X(kBlake2Module) \
   /* Containers and the operating system. */ \
   X(kIoModule) X(kPosixModule) X(kTimeModule) X(kErrnoModule) X(kSignalModule) X(kThreadModule) \
+  X(kSreModule) X(kItertoolsModule) X(kCollectionsModule) X(kFunctoolsModule) X(kHeapqModule) X(kBisectModule) \
+  X(kSelectModule) X(kSubprocessModule) X(kFcntlModule) X(kLocaleModule) X(kStatModule) X(kPwdModule) X(kGrpModule) \
   /* The list ends here. */
 // clang-format on
 

@@ -25,11 +25,7 @@ Result<void> close_one(Thread& t, int descriptor) {
   return system_action(t, [&] { return close(descriptor) != 0 && errno != EINTR ? -1 : 0; });
 }
 
-void close_between(Thread&, int first, int limit) {
-  first = std::max(first, 0);
-  if (first >= limit || close_range(first, limit - 1, 0) == 0) return;
-  for (long last = std::min<long>(limit, sysconf(_SC_OPEN_MAX)); first < last; ++first) close(first);
-}
+void close_between(Thread&, int first, int limit) { close_descriptors(first, limit); }
 
 Result<int> duplicate(Thread& t, int descriptor) { return checked(t, fcntl(descriptor, F_DUPFD_CLOEXEC, 0)); }
 
@@ -168,6 +164,12 @@ constexpr Method kDescriptorFunctions[] = {
 };
 
 }  // namespace
+
+void close_descriptors(int first, int limit) {
+  first = std::max(first, 0);
+  if (first >= limit || close_range(first, limit - 1, 0) == 0) return;
+  for (long last = std::min<long>(limit, sysconf(_SC_OPEN_MAX)); first < last; ++first) close(first);
+}
 
 Result<void> add_descriptors(Thread& t, Module& module) { return module.add_functions(t, kDescriptorFunctions); }
 

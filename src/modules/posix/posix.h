@@ -39,6 +39,9 @@ Result<void> check_descriptor_options(Thread& t, const char* function, const Pat
 
 Result<Ref<Tuple>> make_stat_result(Thread& t, const struct stat& status);
 
+// Closes whichever are open from `first` up to `limit`. Safe between fork and exec.
+void close_descriptors(int first, int limit);
+
 // The null-terminated array that exec takes as its arguments or environment.
 class StringArray {
  public:

@@ -85,7 +85,8 @@ struct Program {
 };
 
 enum class Refusal { InvalidCode, TooDeep };
-std::variant<Program, Refusal> translate(std::span<const Word> code, uint32_t group_count);
+// Unlike matching, this recurses, though never below the native stack address `stack_limit`.
+std::variant<Program, Refusal> translate(std::span<const Word> code, uint32_t group_count, uintptr_t stack_limit);
 
 // The last step of translate(): fills in everything that depends on lookaheads.
 void analyze(Program& program);

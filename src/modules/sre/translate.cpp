@@ -8,9 +8,6 @@ namespace {
 
 using Words = std::span<const Word>;
 
-// Several times what the library's recursive parser reaches under the default recursion limit.
-constexpr int kMaxNesting = 1500;
-
 bool ends_with(Words code, Code last) { return !code.empty() && Code{code.back()} == last; }
 
 // Whether `body` ends with a jump that lands at `destination`.
@@ -22,14 +19,14 @@ bool ends_with_jump(Words body, const Word* destination) {
 // Each `translate_` function returns the number of words that it consumed, or zero if they are malformed.
 class Translator {
  public:
-  explicit Translator(uint32_t group_count) : group_count_(group_count) {
+  Translator(uint32_t group_count, uintptr_t stack_limit) : group_count_(group_count), stack_limit_(stack_limit) {
     program_.mark_count = 2 * group_count + 2;  // re.Scanner marks one group more than it declares.
     program_.register_count = program_.mark_count + 1;
   }
 
   std::variant<Program, Refusal> run(Words code) {
     if (!ends_with(code, Code::Success) || !sequence(code.first(code.size() - 1))) {
-      return depth_ > kMaxNesting ? Refusal::TooDeep : Refusal::InvalidCode;
+      return too_deep_ ? Refusal::TooDeep : Refusal::InvalidCode;
     }
     if (Code{code[0]} == Code::Info) program_.min_length = code[3];
     emit({.op = Op::Match});
@@ -68,7 +65,8 @@ class Translator {
 
   // Leaves in `consumes_` whether the sequence always matches at least one character.
   bool sequence(Words code) {
-    if (++depth_ > kMaxNesting) return false;
+    too_deep_ = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < stack_limit_;
+    if (too_deep_) return false;
     bool consumes = false;
     while (!code.empty()) {
       consumes_ = false;
@@ -78,7 +76,6 @@ class Translator {
       code = code.subspan(length);
     }
     consumes_ = consumes;
-    --depth_;
     return true;
   }
 
@@ -294,15 +291,16 @@ class Translator {
   Program program_;
   std::map<std::vector<Word>, uint32_t> class_indexes_;
   uint32_t group_count_;
-  int depth_ = 0;
+  uintptr_t stack_limit_;
+  bool too_deep_ = false;
   bool consumes_ = false;
 };
 
 }  // namespace
 
-std::variant<Program, Refusal> translate(std::span<const Word> code, uint32_t group_count) {
+std::variant<Program, Refusal> translate(std::span<const Word> code, uint32_t group_count, uintptr_t stack_limit) {
   if (group_count > kMaxGroups) return Refusal::InvalidCode;
-  return Translator(group_count).run(code);
+  return Translator(group_count, stack_limit).run(code);
 }
 
 }  // namespace imugi::sre

@@ -1,0 +1,34 @@
+// The types of _collections.
+#pragma once
+
+#include "object/dict.h"
+
+namespace imugi {
+
+extern const TypeSpec kDequeSpec, kDequeIteratorSpec, kDequeReverseIteratorSpec, kOrderedDictSpec;
+
+// Finds a dict's oldest entry in amortised constant time, by remembering how far the gaps at its front reach.
+class OldestEntry {
+ public:
+  // Call after each change to the dict, since rebuilding or shortening its table moves the entries.
+  void notice_change(Dict& dict) {
+    if (std::exchange(table_, dict.table) != dict.table || position_ >= dict.entry_limit()) position_ = 0;
+  }
+  // The dict must not be empty.
+  Size position_in(Dict& dict) {
+    notice_change(dict);
+    dict.next(position_);  // The last entry of a table is never a gap.
+    return --position_;
+  }
+
+ private:
+  DictTable* table_ = nullptr;
+  Size position_ = 0;
+};
+
+inline std::string_view short_type_name(Object& object) {
+  std::string_view name = object.type->name();
+  return name.substr(name.rfind('.') + 1);
+}
+
+}  // namespace imugi
