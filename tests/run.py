@@ -55,7 +55,7 @@ def run(path: Path, program: Path, timeout: float, update: bool) -> str | None:
     case = load(path)
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
     with tempfile.TemporaryDirectory(prefix="imugi-test-") as folder:
-        environment.update(HOME=folder, LC_ALL="C.UTF-8")
+        environment.update(HOME=folder, LC_ALL="C.UTF-8", PYTHONPATH=str(TESTS / "support"))
         try:
             process = subprocess.run([str(program), *case.arguments], input=case.stdin, capture_output=True, cwd=folder,
                                      env=environment, timeout=timeout, encoding="utf-8", errors="backslashreplace")
