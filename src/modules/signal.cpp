@@ -63,7 +63,7 @@ Result<Ref<>> current_handler(Thread& t, int number) {
 Result<Ref<>> set_handler(Thread& t, int number, Object& handler) {
   TRY(require_signal_thread(t, "signal"));
   Ref<> previous = TRY(current_handler(t, number));
-  std::optional<int64_t> code = is<Int>(handler) ? handler.as<Int>().to_int64() : std::nullopt;
+  int64_t code = is<Int>(handler) ? handler.as<Int>().to_int64().value_or(-1) : -1;
   if (!is_callable(handler) && code != kDefaultAction && code != kIgnoreAction) {
     return t.raise(exc::TypeError, "signal handler must be signal.SIG_IGN, signal.SIG_DFL, or a callable object");
   }

@@ -5,7 +5,7 @@ from transcript import transcribe
 transcribe(r"""
 d = dict([(1, 2), "ab"], c=3)
 d, d.get(5), d.setdefault(5, []), d.pop(5), d.pop(5, None), list(reversed(d.items())), d | {1: 0}, dict.fromkeys("ab")
-d.keys(), d.values(), d.items(), d.keys() - {1}, d.items() & {(1, 2)}, d.keys() == {1, "a", "c"}, d.keys().mapping
+d.keys(), d.values(), d.items(), d.keys() - {1, "a"}, d.items() & {(1, 2)}, d.keys() == {1, "a", "c"}, d.keys().mapping
 {1: [], 2: 0}.items() ^ {1: []}.items(), (1, 2) in d.items(), d.keys().isdisjoint([9]), [1, 7] - d.keys()
 d[(1, 2)]
 dict([1])
