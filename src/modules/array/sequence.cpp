@@ -83,7 +83,7 @@ Result<void> array_assign(Thread& t, Array& self, Object& key, Object* value) {
     if (value == nullptr) return self.replace(t, index, index + 1, {});
     uint8_t item[8];
     TRY(self.pack(t, item, *value));
-    if (index < self.size) return copy_bytes(self.at(index), item, self.item.size), Result<void>();
+    if (index < self.size) return std::memcpy(self.at(index), item, self.item.size), Result<void>();
   }
   return t.raise(exc::IndexError, "array assignment index out of range");
 }

@@ -1,6 +1,8 @@
 // Exception groups, and the splitting and merging that `except*` does.
 #include <unordered_set>
 
+#include <algorithm>
+
 #include "object/code.h"
 #include "object/interpreter.h"
 #include "types/exceptions/parts.h"
