@@ -26,19 +26,23 @@ Result<Ref<>> call_with_self(Thread& t, Object& callee, Object& self, const Args
   return call_with(t, callee, {values, args.count + 1, args.keywords});
 }
 
-Result<Ref<>> call_with_dict(Thread& t, Object& callee, std::span<Object* const> positional, Dict* keywords) {
+Result<FlatArguments> flatten_arguments(Thread& t, std::span<Object* const> positional, Dict& keywords) {
   Size count = std::ssize(positional);
-  if (keywords == nullptr || keywords->size == 0) return call_with(t, callee, {positional.data(), count});
-  Ref<Tuple> names = TRY(Tuple::make(t, keywords->size));
-  Ref<Tuple> values = TRY(Tuple::make(t, count + keywords->size));
+  Ref<Tuple> names = TRY(Tuple::make(t, keywords.size));
+  Ref<Tuple> values = TRY(Tuple::make(t, count + keywords.size));
   for (Size i = 0; i < count; ++i) values->init(i, retain(positional[i]));
   Size filled = 0;
-  for (Size position = 0; DictEntry* entry = keywords->next(position); ++filled) {
+  for (Size position = 0; DictEntry* entry = keywords.next(position); ++filled) {
     if (!is<Str>(*entry->key)) return t.raise(exc::TypeError, "keywords must be strings");
     names->init(filled, retain(entry->key));
     values->init(count + filled, retain(entry->value));
   }
-  return call_with(t, callee, {values->items, count, names.get()});
+  return FlatArguments{std::move(values), std::move(names)};
+}
+
+Result<Ref<>> call_with_dict(Thread& t, Object& callee, std::span<Object* const> positional, Dict* keywords) {
+  if (keywords == nullptr || keywords->size == 0) return call_with(t, callee, {positional.data(), std::ssize(positional)});
+  return call_with(t, callee, TRY(flatten_arguments(t, positional, *keywords)).args());
 }
 
 Result<Ref<>> call_method_with(Thread& t, Object& self, Str& name, const Args& args) {

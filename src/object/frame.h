@@ -19,6 +19,7 @@ struct Frame {
   Code* code;
   Object* locals;       // The namespace of unoptimised code, or the dict behind locals(); may be null.
   FrameObject* object;  // May be null.
+  Object* constructed;  // The instance whose __init__ this is, when the interpreter called the class itself.
   Owner owner;
   uint8_t on_return;     // What the interpreter does with the result.
   bool is_plain;         // Runs the plain lowering.
@@ -45,6 +46,7 @@ struct FrameObject : Object {
   bool trace_lines = true;
   bool trace_opcodes = false;
   bool in_line_event = false;
+  bool locals_shown = false;  // f_locals has been read, so a trace function may have changed it.
   // Room for the frame and its slots follows.
 
   int line() const { return traced_line != 0 ? traced_line : frame->line(); }

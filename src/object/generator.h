@@ -10,6 +10,7 @@ struct Generator : Object {
   enum class State : uint8_t { Created, Suspended, Running, Finished };
 
   State state = State::Finished;
+  bool delegate_finished = false;  // The next value sent is the result of its `yield from`.
   bool hooks_started = false;  // These three are for asynchronous generators.
   bool is_closed = false;
   bool is_running_async = false;

@@ -60,10 +60,10 @@ struct Hooks {
   // Runs a generator's frame until it yields or ends. A null `sent` throws the pending exception into it.
   Result<Ref<>> (*resume_generator)(Thread&, Generator&, Object* sent);
   int (*code_unit)(const Frame&);
-  // For a suspended frame: its temporaries, and the topmost of them.
+  // For a suspended frame: its temporaries, and what it is delegating to in `yield from` or `await`, if anything.
   void (*traverse_temporaries)(Frame&, Visitor&);
   void (*release_temporaries)(Frame&);
-  Object* (*top_temporary)(Frame&);
+  Object* (*delegate_of)(Frame&);
   // Checks that f_lineno may be set to `line`, and arranges the jump.
   Result<void> (*jump_to_line)(Thread&, Frame&, int line);
   void (*free_executable)(Executable*);
@@ -124,6 +124,10 @@ class Interpreter {
   Ref<> builtin_import;   // The original builtins.__import__.
   Ref<List> audit_hooks;  // Null until one is added.
   Ref<Exception> spare_memory_error;
+  // Calls of these have instructions of their own. The references are never released.
+  Object* builtin_len = nullptr;
+  Object* builtin_isinstance = nullptr;
+  Object* list_append = nullptr;
 
   // The interned strings, which the table does not own: an open-addressed set that str.cpp manages.
   struct InternTable {

@@ -12,6 +12,12 @@ Result<Ref<>> call_with_self(Thread& t, Object& callee, Object& self, const Args
 // callee(*positional, **keywords); `keywords` may be null.
 Result<Ref<>> call_with_dict(Thread& t, Object& callee, std::span<Object* const> positional, Dict* keywords);
 Result<Ref<>> call_method_with(Thread& t, Object& self, Str& name, const Args& args);
+// Arguments with a non-empty dict of keywords, in the form that calls take.
+struct FlatArguments {
+  Ref<Tuple> values, names;
+  Args args() const { return {values->items, values->size - names->size, names.get()}; }
+};
+Result<FlatArguments> flatten_arguments(Thread& t, std::span<Object* const> positional, Dict& keywords);
 // The keyword arguments as a new dict; null if there are none.
 Result<Ref<Dict>> keywords_as_dict(Thread& t, const Args& args);
 

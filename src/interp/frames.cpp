@@ -1,0 +1,131 @@
+#include "interp/frames.h"
+
+#include "interp/engine.h"
+#include "interp/stack_map.h"
+#include "interp/tracing.h"
+#include "object/exception.h"
+#include "object/protocols.h"
+#include "object/vector.h"
+
+namespace imugi {
+
+namespace {
+
+Result<Ref<>> as_result(Object* owned) {
+  if (owned == nullptr) return Failure{};
+  return adopt(owned);
+}
+
+Result<Ref<>> run_function(Thread& t, Function& function, const Args& args, Object* locals) {
+  if (t.native_stack_is_low()) return Recursion::overflow(t, "");
+  Frame* frame = TRY(open_frame(t, function, args, locals));
+  enter_frame(t, *frame, kLeaveLoop);
+  return as_result(execute(t, frame, false));
+}
+
+Result<Ref<>> resume_generator(Thread& t, Generator& generator, Object* sent) {
+  if (t.recursion_remaining <= 0 || t.native_stack_is_low()) return Recursion::overflow(t, "");
+  Frame& frame = generator.frame();
+  bool delegate_finished = std::exchange(generator.delegate_finished, false);
+  enter_generator(t, generator, kLeaveLoop);
+  if (sent == nullptr) {
+    if (t.tracing) report_throw(t, frame);
+    return as_result(execute(t, &frame, true));
+  }
+  incref(sent);
+  if (delegate_finished) {
+    const Instruction* send = frame.ip + frame.ip->imm;
+    frame.ip = send + send->imm;
+    decref(std::exchange(frame.registers[send->a], sent));
+  } else {
+    frame.ip = deliver_sent_value(frame, sent);
+  }
+  return as_result(execute(t, &frame, false));
+}
+
+Object* delegate_of(Frame& frame) {
+  if (frame.ip->op == Op::MakeGenerator || frame.ip->imm == 0) return nullptr;
+  return frame.registers[frame.ip[frame.ip->imm].a];
+}
+
+// cr_origin: the file, line and name of each of the innermost callers.
+Result<Ref<>> describe_origin(Thread& t, Frame* frame) {
+  Vector<Ref<>> entries;
+  for (frame = visible_frame(frame); frame != nullptr && entries.size() < t.coroutine_origin_depth; frame = visible_frame(frame->caller)) {
+    TRY(entries.push(t, TRY(tuple_of(t, frame->code->filename, frame->line(), frame->code->name))));
+  }
+  return Tuple::from_items(t, {reinterpret_cast<Object**>(entries.data()), static_cast<size_t>(entries.size())});
+}
+
+}  // namespace
+
+Result<Frame*> open_frame(Thread& t, Function& function, const Args& args, Object* locals) {
+  if (t.recursion_remaining <= 0) return Recursion::overflow(t, "");
+  Executable& executable = *TRY(executable_of(t, *function.code));
+  Frame* frame = push_frame(t, executable.frame_size);
+  if (frame == nullptr) return Failure{};
+  incref(&function);
+  if (args.count == executable.simple_arity && args.keywords == nullptr) {
+    for (Size i = 0; i < args.count; ++i) frame->registers[i] = retain(args[i]).release();
+    prepare_frame(*frame, function, executable, args.count);
+  } else {
+    prepare_frame(*frame, function, executable, 0);
+    if (bind_arguments(t, function, *frame->code, frame->registers, args).failed()) {
+      close_frame(t, *frame);
+      return Failure{};
+    }
+    if (locals == nullptr && (frame->code->flags & code_flag::kOptimized) == 0) locals = function.globals.get();
+  }
+  frame->locals = retain(locals).release();
+  return frame;
+}
+
+Result<Ref<>> make_generator(Thread& t, Frame& frame) {
+  uint32_t flags = frame.code->flags;
+  Type& type = (flags & code_flag::kCoroutine) != 0 ? *t.types.coroutine : (flags & code_flag::kAsyncGenerator) != 0 ? *t.types.async_generator : *t.types.generator;
+  size_t frame_size = frame.code->executables[0]->frame_size;
+  Ref<Generator> generator = TRY(allocate_tracked<Generator>(t, type, sizeof(Generator) + frame_size));
+  new (generator.get()) Generator();
+  generator->refcount = 1;
+  generator->type = &type;
+  generator->code = retain(frame.code);
+  generator->name = retain(frame.function->name);
+  generator->qualified_name = retain(frame.function->qualified_name);
+  if (&type == t.types.coroutine && t.coroutine_origin_depth > 0) generator->origin_or_finalizer = TRY(describe_origin(t, frame.caller));
+
+  Frame& moved = generator->frame();
+  std::memcpy(static_cast<void*>(&moved), &frame, frame_size);
+  moved.owner = Frame::Owner::Generator;
+  moved.caller = nullptr;
+  if (moved.object != nullptr) moved.object->frame = &moved;
+  generator->state = Generator::State::Created;
+  return generator;
+}
+
+void finish_generator(Thread& t, Generator& generator) {
+  leave_generator(t, generator);
+  generator.state = Generator::State::Finished;
+  generator.handled.value = nullptr;
+  end_frame(t, generator.frame());
+  if (!t.has_error()) return;
+  bool is_async = generator.type == t.types.async_generator;
+  if (t.error_is(exc::StopIteration) || (is_async && t.error_is(exc::StopAsyncIteration))) {
+    const char* signal = t.error_is(exc::StopIteration) ? "StopIteration" : "StopAsyncIteration";
+    Ref<Exception> cause = t.take_error();
+    (void)t.raise(exc::RuntimeError, "{} raised {}", is_async ? "async generator" : generator.type->name(), signal);
+    (void)t.chain_cause(std::move(cause));
+  }
+}
+
+void install_engine(Hooks& hooks) {
+  hooks.run_function = run_function;
+  hooks.resume_generator = resume_generator;
+  hooks.code_unit = [](const Frame& frame) { return executable_of(frame).site(frame.ip).code_unit; };
+  hooks.traverse_temporaries = traverse_temporaries;
+  hooks.release_temporaries = [](Frame& frame) { release_stack(frame, settle_stack(frame), 0); };
+  hooks.delegate_of = delegate_of;
+  hooks.jump_to_line = jump_to_line;
+  hooks.free_executable = [](Executable* executable) { free_buffer(executable); };
+}
+
+}  // namespace imugi

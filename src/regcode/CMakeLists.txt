@@ -1,0 +1,1 @@
+imugi_layer(regcode imugi_object)

@@ -1,0 +1,37 @@
+// Decodes and verifies stack bytecode, and works out what holds before each instruction.
+#pragma once
+
+#include "object/code.h"
+#include "object/vector.h"
+#include "regcode/executable.h"
+
+namespace imugi {
+
+struct StackInstruction {
+  Opcode op;
+  bool is_label = false;  // A jump or a handler leads here.
+  bool is_in_loop = false;
+  int32_t argument = 0;
+  int32_t code_unit = 0;  // Of the opcode itself, after any ExtendedArg.
+  int32_t line = -1;
+  int32_t target = -1;   // An index among the instructions.
+  int32_t handler = -1;  // An index among the handlers.
+  int32_t depth = -1;    // Negative if it cannot be reached.
+  uint64_t bound = 0;    // Which of the first 64 slots are sure to hold a value.
+  uint64_t nullable = 0;  // Which of the first 64 stack values may be the null that marks a plain call.
+};
+
+struct Analysis {
+  Vector<StackInstruction> instructions;
+  Vector<Handler> handlers;  // In order, with `target` an index among the instructions.
+};
+
+Result<Analysis> analyse(Thread& t, Code& code);
+
+// How many values an instruction looks at, and the change in depth when it does not jump.
+int64_t values_read(Opcode op, int64_t argument);
+int64_t depth_change(Opcode op, int argument, bool jumps = false);
+
+inline uint64_t bit_for(int64_t index) { return index < 64 ? uint64_t{1} << index : 0; }
+
+}  // namespace imugi

@@ -1,0 +1,230 @@
+// The register instruction set.
+//
+// A frame's registers are the code's slots, one temporary for each place on CPython's value stack, and a few
+// constants. Operands are read in place. An operand that is a temporary is *owned*: the instruction releases it,
+// even when it fails. A destination is a dead temporary, or a local whose old value is released after the store.
+#pragma once
+
+#include "object/object.h"
+
+// X(name, operands, traits). The letters of `operands`:
+//   d  destination      a b c  registers            l  a list of registers that follows the instruction
+//   n  co_names[imm]    k  the inline constant      j  a jump by imm units    i  the number imm
+//   o  BinaryOp imm     x  CompareOp in c           s  the sense of a test    w  co_consts[imm], if not negative
+//   t  the top of the stack, in a
+// clang-format off
+#define IMUGI_GENERAL_OPS(X)            \
+  X(Move, "da", 0)                      \
+  X(LoadConst, "dk", 0)                 \
+  X(LoadNull, "d", 0)                   \
+  X(Release, "a", 0)                    \
+  X(Swap, "ab", 0)                      \
+  X(CheckBound, "a", 0)                 \
+  X(DeleteLocal, "a", 0)                \
+  X(LoadCell, "da", 0)                  \
+  X(StoreCell, "ab", 0)                 \
+  X(LoadGlobal, "dn", kCached)          \
+  X(StoreGlobal, "na", kCached)         \
+  X(LoadName, "dn", kCached)            \
+  X(StoreName, "na", kCached)           \
+  X(LoadAttr, "dan", kCached)           \
+  X(LoadMethod, "dan", kCached)         \
+  X(StoreAttr, "anb", kCached)          \
+  X(Add, "dabo", 0)                     \
+  X(Subtract, "dabo", 0)                \
+  X(Multiply, "dabo", 0)                \
+  X(Divide, "dabo", 0)                  \
+  X(FloorDivide, "dabo", 0)             \
+  X(Remainder, "dabo", 0)               \
+  X(Power, "dabo", 0)                   \
+  X(MatrixMultiply, "dabo", 0)          \
+  X(And, "dabo", 0)                     \
+  X(Or, "dabo", 0)                      \
+  X(Xor, "dabo", 0)                     \
+  X(ShiftLeft, "dabo", 0)               \
+  X(ShiftRight, "dabo", 0)              \
+  X(Negate, "da", 0)                    \
+  X(Not, "da", 0)                       \
+  X(Compare, "daxb", 0)                 \
+  X(Is, "dabs", 0)                      \
+  X(In, "dabs", 0)                      \
+  X(Jump, "j", 0)                       \
+  X(Loop, "j", kPolls)                  \
+  X(JumpIf, "asj", 0)                   \
+  X(JumpIfNone, "asj", 0)               \
+  X(JumpIfCompare, "axbsj", 0)          \
+  X(JumpIfIs, "absj", 0)                \
+  X(JumpIfIn, "absj", 0)                \
+  X(GetItem, "dab", 0)                  \
+  X(GetSlice, "dabc", 0)                \
+  X(SetItem, "abc", 0)                  \
+  X(BuildTuple, "dl", 0)                \
+  X(BuildList, "dl", 0)                 \
+  X(ListAppend, "ab", 0)                \
+  X(Unpack, "la", 0)                    \
+  X(GetIter, "da", 0)                   \
+  X(ForIter, "daj", 0)                  \
+  X(Call, "dalw", kPolls)               \
+  X(CallUnpacked, "dai", kPolls)        \
+  X(Resume, "", kPolls)                 \
+  X(Return, "a", 0)                     \
+  X(ReturnConst, "k", 0)                \
+  X(MakeGenerator, "d", 0)              \
+  X(Yield, "da", 0)                     \
+  X(Send, "abj", 0)                     \
+  X(Raise, "ti", 0)                     \
+  X(Reraise, "ti", 0)                   \
+  X(EndAsyncFor, "t", 0)                \
+  X(Trace, "i", 0)                      \
+  X(TracedCall, "dalw", kPolls)         \
+  X(TracedReturn, "a", 0)               \
+  X(TracedYield, "da", 0)               \
+  X(TracedResume, "i", kPolls)
+
+// X(name, general form). A specialised form checks, then acts; on a miss the general form runs and may choose again.
+#define IMUGI_SPECIALISED_OPS(X)        \
+  X(LoadGlobalCached, LoadGlobal)       \
+  X(LoadBuiltinCached, LoadGlobal)      \
+  X(StoreGlobalCached, StoreGlobal)     \
+  X(LoadNameGlobal, LoadName)           \
+  X(LoadNameBuiltin, LoadName)          \
+  X(StoreNameGlobal, StoreName)         \
+  X(LoadAttrInline, LoadAttr)           \
+  X(LoadAttrSlot, LoadAttr)             \
+  X(LoadAttrDict, LoadAttr)             \
+  X(LoadAttrShared, LoadAttr)           \
+  X(LoadAttrModule, LoadAttr)           \
+  X(LoadAttrClass, LoadAttr)            \
+  X(LoadAttrProperty, LoadAttr)         \
+  X(LoadAttrAccessor, LoadAttr)         \
+  X(LoadAttrAny, LoadAttr)              \
+  X(LoadMethodDirect, LoadMethod)       \
+  X(LoadMethodInline, LoadMethod)       \
+  X(LoadMethodModule, LoadMethod)       \
+  X(LoadMethodClass, LoadMethod)        \
+  X(LoadMethodAny, LoadMethod)          \
+  X(StoreAttrInline, StoreAttr)         \
+  X(StoreAttrSlot, StoreAttr)           \
+  X(StoreAttrAny, StoreAttr)            \
+  X(AddInt, Add)                        \
+  X(AddFloat, Add)                      \
+  X(AddStr, Add)                        \
+  X(SubtractInt, Subtract)              \
+  X(SubtractFloat, Subtract)            \
+  X(MultiplyInt, Multiply)              \
+  X(MultiplyFloat, Multiply)            \
+  X(DivideFloat, Divide)                \
+  X(FloorDivideInt, FloorDivide)        \
+  X(RemainderInt, Remainder)            \
+  X(AndInt, And)                        \
+  X(OrInt, Or)                          \
+  X(XorInt, Xor)                        \
+  X(ShiftLeftInt, ShiftLeft)            \
+  X(ShiftRightInt, ShiftRight)          \
+  X(JumpIfCompareInt, JumpIfCompare)    \
+  X(JumpIfCompareFloat, JumpIfCompare)  \
+  X(JumpIfCompareStr, JumpIfCompare)    \
+  X(GetItemList, GetItem)               \
+  X(GetItemTuple, GetItem)              \
+  X(GetItemStr, GetItem)                \
+  X(GetItemDict, GetItem)               \
+  X(SetItemList, SetItem)               \
+  X(ForIterList, ForIter)               \
+  X(ForIterTuple, ForIter)              \
+  X(ForIterRange, ForIter)              \
+  X(ForIterGenerator, ForIter)          \
+  X(CallPython, Call)                   \
+  X(CallNative, Call)                   \
+  X(CallNativeMethod, Call)             \
+  X(CallLen, Call)                      \
+  X(CallIsInstance, Call)               \
+  X(CallAppend, Call)
+
+// Stack instructions that are rare or slow anyway keep their form. They work on the temporaries below register `a`
+// as on a stack, and leave it untouched when they fail.
+#define IMUGI_STACK_OPS(X)                                                                                    \
+  X(UnaryPositive) X(UnaryInvert) X(DeleteSubscr) X(DeleteAttr) X(DeleteName) X(DeleteGlobal) X(DeleteDeref)  \
+  X(LoadClassderef) X(MakeCell) X(CopyFreeVars) X(MakeFunction) X(LoadBuildClass) X(SetupAnnotations)         \
+  X(PrintExpr) X(ImportName) X(ImportFrom) X(ImportStar) X(BuildSet) X(BuildMap) X(BuildConstKeyMap)          \
+  X(BuildString) X(BuildSlice) X(FormatValue) X(UnpackEx) X(ListExtend) X(ListToTuple) X(SetAdd) X(SetUpdate) \
+  X(MapAdd) X(DictUpdate) X(DictMerge) X(GetLen) X(MatchMapping) X(MatchSequence) X(MatchKeys) X(MatchClass)  \
+  X(LoadAssertionError) X(PushExcInfo) X(PopExcept) X(CheckExcMatch) X(CheckEgMatch) X(PrepReraiseStar)       \
+  X(BeforeWith) X(BeforeAsyncWith) X(WithExceptStart) X(GetYieldFromIter) X(GetAwaitable) X(GetAiter)         \
+  X(GetAnext) X(AsyncGenWrap) X(UnpackSequence)
+// clang-format on
+
+#define IMUGI_ALL_OPS(X) IMUGI_GENERAL_OPS(X) IMUGI_SPECIALISED_OPS(X) IMUGI_STACK_OPS(X)
+
+namespace imugi {
+
+#define IMUGI_ENUMERATE(name, ...) name,
+enum class Op : uint8_t { IMUGI_ALL_OPS(IMUGI_ENUMERATE) };
+#undef IMUGI_ENUMERATE
+
+struct OpInfo {
+  static constexpr uint8_t kCached = 1;  // An InlineCache follows it.
+  static constexpr uint8_t kPolls = 2;   // The GIL may change hands here, as it may at any backward jump.
+
+  const char* name;
+  const char* operands;
+  uint8_t traits;
+  Op general;
+};
+
+const OpInfo& op_info(Op op);
+
+// What a site remembers. It owns nothing: a version that still matches proves that the pointer is good.
+struct InlineCache {
+  uint32_t version;
+  union {
+    uint32_t second_version;
+    struct {
+      int16_t offset;
+      uint16_t index;
+    };
+  };
+  union {
+    Object* object;
+    Object** place;
+    const void* pointer;
+  };
+};
+
+// One unit of register code. An inline cache or a list of operands takes further units of the same size.
+struct alignas(8) Instruction {
+  static constexpr uint8_t kOwnsA = 1, kOwnsB = 2, kOwnsC = 4;
+  static constexpr uint8_t kStoresLocal = 8;
+  static constexpr uint8_t kSense = 16;     // Jump, or give True, when the test holds; otherwise when it does not.
+  static constexpr uint8_t kBackward = 32;  // A jump that polls.
+  static constexpr uint16_t kListedFlag = 0x8000;  // In a list: an owned source, or a destination that is a local.
+  static constexpr int kMostRegisters = kListedFlag;
+
+  Op op;
+  uint8_t flags;
+  uint8_t misses;  // How often its cache has been refilled.
+  uint8_t width;   // In units.
+  uint16_t dst;
+  uint16_t a;
+  union {
+    struct {
+      uint16_t b;  // With a list, its length.
+      uint16_t c;
+      int32_t imm;
+    };
+    Object* constant;  // Borrowed from the code.
+  };
+
+  bool has(uint8_t flag) const { return (flags & flag) != 0; }
+  InlineCache& cache() { return *reinterpret_cast<InlineCache*>(this + 1); }
+  uint16_t* list() { return reinterpret_cast<uint16_t*>(this + 1); }
+  const uint16_t* list() const { return reinterpret_cast<const uint16_t*>(this + 1); }
+};
+
+static_assert(sizeof(Instruction) == 16 && sizeof(InlineCache) == 16);
+
+// A comparison's `c` holds its CompareOp and, above it, the outcomes on which the instruction jumps or gives True.
+namespace outcome {
+inline constexpr uint16_t kLess = 0x100, kEqual = 0x200, kGreater = 0x400, kUnordered = 0x800, kAll = 0xf00;
+}
+
+}  // namespace imugi
