@@ -135,7 +135,9 @@ load_method:
     r[ip->dst + 1] = left;
     NEXT(2);
   }
-finish_callable:
+}
+
+finish_callable: {
   RELEASE_IF(kOwnsA, left);
   CHECK_VALUE();
   r[ip->dst] = nullptr;

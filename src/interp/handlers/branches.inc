@@ -163,7 +163,9 @@ CASE(ForIter) {
     if (t.tracing) report_exception(t, *frame);
     t.clear_error();
   }
-end_of_iteration:
+}
+
+end_of_iteration: {
   RELEASE(r[ip->a]);
   NEXT(ip->imm);
 }

@@ -24,7 +24,9 @@ CASE(ReturnConst) {
 CASE(Return) {
   value = r[ip->a];
   OWN(kOwnsA, value);
-return_value:
+}
+
+return_value: {
   SAVE_IP();
   if (UNLIKELY(frame->owner == Frame::Owner::Generator)) goto generator_ended;
   leave_frame(t, *frame);
