@@ -22,7 +22,8 @@ Size find_parameter(Code& code, Size first, Size end, Str& name) {
   return -1;
 }
 
-[[gnu::cold]] Failure raise_missing(Thread& t, Function& function, Code& code, std::span<Object*> slots, Size first, const char* kind) {
+[[gnu::cold]] Failure raise_missing(Thread& t, Function& function, Code& code, std::span<Object*> slots, Size first,
+                                    const char* kind) {
   Size count = std::count(slots.begin() + first, slots.end(), nullptr);
   StrBuilder names(t);
   for (Size i = first, listed = 0; i < std::ssize(slots); ++i) {
@@ -31,7 +32,8 @@ Size find_parameter(Code& code, Size first, Size end, Str& name) {
     TRY(names.append_repr((*code.slot_names)[i]));
     ++listed;
   }
-  return t.raise(exc::TypeError, "{}() missing {} required {} argument{}: {}", *function.qualified_name, count, kind, plural(count), *TRY(names.finish()));
+  return t.raise(exc::TypeError, "{}() missing {} required {} argument{}: {}", *function.qualified_name, count, kind,
+                 plural(count), *TRY(names.finish()));
 }
 
 [[gnu::cold]] Failure raise_too_many(Thread& t, Function& function, Code& code, Object** slots, Size given) {
@@ -41,9 +43,11 @@ Size find_parameter(Code& code, Size first, Size end, Str& name) {
   Ref<Str> takes = TRY(defaults != 0 ? Str::format(t, "from {} to {} positional arguments", most - defaults, most)
                                      : Str::format(t, "{} positional argument{}", most, plural(most)));
   if (by_keyword == 0) {
-    return t.raise(exc::TypeError, "{}() takes {} but {} {} given", *function.qualified_name, *takes, given, given == 1 ? "was" : "were");
+    return t.raise(exc::TypeError, "{}() takes {} but {} {} given", *function.qualified_name, *takes, given,
+                   given == 1 ? "was" : "were");
   }
-  return t.raise(exc::TypeError, "{}() takes {} but {} positional argument{} (and {} keyword-only argument{}) were given",
+  return t.raise(exc::TypeError,
+                 "{}() takes {} but {} positional argument{} (and {} keyword-only argument{}) were given",
                  *function.qualified_name, *takes, given, plural(given), by_keyword, plural(by_keyword));
 }
 
@@ -56,8 +60,10 @@ Size find_parameter(Code& code, Size first, Size end, Str& name) {
       misplaced.append(args.keyword_name(k));
     }
   }
-  if (misplaced.size() == 0) return t.raise(exc::TypeError, "{}() got an unexpected keyword argument '{}'", *function.qualified_name, keyword);
-  return t.raise(exc::TypeError, "{}() got some positional-only arguments passed as keyword arguments: '{}'", *function.qualified_name, *TRY(misplaced.finish()));
+  if (misplaced.size() == 0)
+    return t.raise(exc::TypeError, "{}() got an unexpected keyword argument '{}'", *function.qualified_name, keyword);
+  return t.raise(exc::TypeError, "{}() got some positional-only arguments passed as keyword arguments: '{}'",
+                 *function.qualified_name, *TRY(misplaced.finish()));
 }
 
 }  // namespace
@@ -70,7 +76,8 @@ Result<void> bind_arguments(Thread& t, Function& function, Code& code, Object** 
   bool takes_rest = (code.flags & code_flag::kVarArgs) != 0;
   if (takes_rest) slots[named] = TRY(Tuple::from_items(t, {args.values + given, args.values + args.count})).release();
   Dict* extra = nullptr;
-  if ((code.flags & code_flag::kVarKeywords) != 0) slots[named + (takes_rest ? 1 : 0)] = extra = TRY(Dict::make(t)).release();
+  if ((code.flags & code_flag::kVarKeywords) != 0)
+    slots[named + (takes_rest ? 1 : 0)] = extra = TRY(Dict::make(t)).release();
 
   for (Size k = 0; k < args.keyword_count(); ++k) {
     Str& keyword = args.keyword_name(k);

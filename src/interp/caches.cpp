@@ -1,9 +1,9 @@
 #include "interp/caches.h"
 
 #include "object/instance.h"
+#include "object/module.h"
 #include "object/native_function.h"
 #include "object/protocols.h"
-#include "object/module.h"
 #include "object/type_setup.h"
 #include "types/type/slot_dispatch.h"
 
@@ -19,7 +19,8 @@ constexpr uint8_t kMostRefills = 6;
 uint32_t version_for_cache(Thread& t, Object& object) {
   auto* dict = cast_if_exact<Dict>(object);
   if (dict == nullptr || dict->table == nullptr || !dict->table->only_strings) return 0;
-  if (dict->version == 0 && t.interpreter.last_dict_version != UINT32_MAX) dict->version = ++t.interpreter.last_dict_version;
+  if (dict->version == 0 && t.interpreter.last_dict_version != UINT32_MAX)
+    dict->version = ++t.interpreter.last_dict_version;
   return dict->version;
 }
 
@@ -46,7 +47,9 @@ Object* cache_class_value(Thread& t, InlineCache& cache, Object& owner, Str& nam
   auto* type = cast_if<Type>(owner);
   if (type == nullptr || native_attribute_reader(t, *type->type) != get_type_attribute) return nullptr;
   Object* from_metatype = type->type->lookup(t, name);
-  if (from_metatype != nullptr && (from_metatype->type->slots.descriptor_set != nullptr || from_metatype->type->is_class())) return nullptr;
+  if (from_metatype != nullptr &&
+      (from_metatype->type->slots.descriptor_set != nullptr || from_metatype->type->is_class()))
+    return nullptr;
   Object* value = type->lookup(t, name);
   cache.version = type->ensure_version();
   cache.second_version = type->type->ensure_version();
@@ -55,7 +58,8 @@ Object* cache_class_value(Thread& t, InlineCache& cache, Object& owner, Str& nam
 }
 
 bool reads_as_itself(Thread& t, const Object& value) {
-  return is_plain_value(value) || value.type == t.types.function || value.type == t.types.method_descriptor || value.type == t.types.slot_wrapper;
+  return is_plain_value(value) || value.type == t.types.function || value.type == t.types.method_descriptor ||
+         value.type == t.types.slot_wrapper;
 }
 
 // Starts a cache that is guarded by the type of an instance.
@@ -67,7 +71,8 @@ bool cache_type(InlineCache& cache, Type& type, int32_t inline_index) {
 }
 
 bool has_inline_room(Object& owner, int32_t index) {
-  return owner.type->has(type_flag::kInlineAttributes) && static_cast<uint32_t>(index) < InlineAttributes::of(owner).capacity;
+  return owner.type->has(type_flag::kInlineAttributes) &&
+         static_cast<uint32_t>(index) < InlineAttributes::of(owner).capacity;
 }
 
 // Whether the instance has no attribute of its own by this name, and could not get one unnoticed.
@@ -76,13 +81,15 @@ bool cannot_shadow(Object& owner, int32_t inline_index) {
 }
 
 Descriptor* own_descriptor(Thread& t, Object& owner, Object* found) {
-  if (found == nullptr || (found->type != t.types.member_descriptor && found->type != t.types.accessor_descriptor)) return nullptr;
+  if (found == nullptr || (found->type != t.types.member_descriptor && found->type != t.types.accessor_descriptor))
+    return nullptr;
   return owner.type->is_subtype_of(*found->as<Descriptor>().owner) ? &found->as<Descriptor>() : nullptr;
 }
 
 Op choose_load_attribute(Thread& t, InlineCache& cache, Object& owner, Str& name) {
   if (cache_module_value(t, cache, owner, name)) return Op::LoadAttrModule;
-  if (Object* value = cache_class_value(t, cache, owner, name)) return reads_as_itself(t, *value) ? Op::LoadAttrClass : Op::LoadAttrAny;
+  if (Object* value = cache_class_value(t, cache, owner, name))
+    return reads_as_itself(t, *value) ? Op::LoadAttrClass : Op::LoadAttrAny;
   Type& type = *owner.type;
   if (native_attribute_reader(t, type) != generic_get_attribute) return Op::LoadAttrAny;
   auto [found, inline_index] = type.find(t, name);
@@ -96,10 +103,13 @@ Op choose_load_attribute(Thread& t, InlineCache& cache, Object& owner, Str& name
   }
   if (found != nullptr && found->type == t.types.property) return has_fallback ? Op::LoadAttrAny : Op::LoadAttrProperty;
   if (found != nullptr && is_plain_value(*found) && cannot_shadow(owner, inline_index)) return Op::LoadAttrShared;
-  if (found != nullptr && (found->type->slots.descriptor_set != nullptr || found->type->is_class())) return Op::LoadAttrAny;
-  if (has_inline_room(owner, inline_index) && InlineAttributes::of(owner).value(inline_index) != nullptr) return Op::LoadAttrInline;
+  if (found != nullptr && (found->type->slots.descriptor_set != nullptr || found->type->is_class()))
+    return Op::LoadAttrAny;
+  if (has_inline_room(owner, inline_index) && InlineAttributes::of(owner).value(inline_index) != nullptr)
+    return Op::LoadAttrInline;
   Dict* dict = existing_dict(owner);
-  Size position = dict != nullptr && dict->table != nullptr && dict->table->only_strings ? position_of_name(t, *dict, name) : -1;
+  Size position =
+      dict != nullptr && dict->table != nullptr && dict->table->only_strings ? position_of_name(t, *dict, name) : -1;
   if (position < 0 || dict->entry(position).key != &name) return Op::LoadAttrAny;
   cache.second_version = static_cast<uint32_t>(position);
   cache.object = &name;
@@ -114,7 +124,8 @@ Op choose_load_method(Thread& t, InlineCache& cache, Object& owner, Str& name) {
   }
   if (native_attribute_reader(t, *owner.type) != generic_get_attribute) return Op::LoadMethodAny;
   auto [found, inline_index] = owner.type->find(t, name);
-  if (found == nullptr || !found->type->has(type_flag::kMethodLike) || !cannot_shadow(owner, inline_index) || !cache_type(cache, *owner.type, inline_index)) {
+  if (found == nullptr || !found->type->has(type_flag::kMethodLike) || !cannot_shadow(owner, inline_index) ||
+      !cache_type(cache, *owner.type, inline_index)) {
     return Op::LoadMethodAny;
   }
   cache.object = found;
@@ -125,11 +136,13 @@ Op choose_store_attribute(Thread& t, InlineCache& cache, Object& owner, Str& nam
   if (owner.type->slots.set_attribute != generic_set_attribute) return Op::StoreAttrAny;
   auto [found, inline_index] = owner.type->find(t, name);
   if (!cache_type(cache, *owner.type, inline_index)) return Op::StoreAttrAny;
-  if (Descriptor* descriptor = own_descriptor(t, owner, found); descriptor != nullptr && descriptor->accessor == nullptr) {
+  if (Descriptor* descriptor = own_descriptor(t, owner, found);
+      descriptor != nullptr && descriptor->accessor == nullptr) {
     cache.offset = static_cast<int16_t>(descriptor->offset);
     return Op::StoreAttrSlot;
   }
-  if (found != nullptr && (found->type->slots.descriptor_set != nullptr || found->type->is_class())) return Op::StoreAttrAny;
+  if (found != nullptr && (found->type->slots.descriptor_set != nullptr || found->type->is_class()))
+    return Op::StoreAttrAny;
   if (has_inline_room(owner, inline_index)) return Op::StoreAttrInline;
   // This very store may be about to add the name to the shape.
   return has_inline_room(owner, 0) ? Op::StoreAttr : Op::StoreAttrAny;
@@ -184,7 +197,11 @@ Op specialised_arithmetic(Op general, Object& left, Object& right) {
   bool ints = is_word(left) && is_word(right);
   bool reals = is_real(left) && is_real(right);
   switch (general) {
-    case Op::Add: return ints ? Op::AddInt : reals ? Op::AddFloat : is_exact<Str>(left) && is_exact<Str>(right) ? Op::AddStr : general;
+    case Op::Add:
+      return ints                                          ? Op::AddInt
+             : reals                                       ? Op::AddFloat
+             : is_exact<Str>(left) && is_exact<Str>(right) ? Op::AddStr
+                                                           : general;
     case Op::Subtract: return ints ? Op::SubtractInt : reals ? Op::SubtractFloat : general;
     case Op::Multiply: return ints ? Op::MultiplyInt : reals ? Op::MultiplyFloat : general;
     case Op::Divide: return reals ? Op::DivideFloat : general;

@@ -67,13 +67,13 @@ template <class T>
 #define SAVE_IP() frame->ip = ip
 #define NAME() (frame->code->names->items[ip->imm]->as<Str>())
 
-#define RELEASE(object)                 \
-  do {                                  \
-    Object* released = (object);        \
-    if (--released->refcount == 0) {    \
-      SAVE_IP();                        \
+#define RELEASE(object)                  \
+  do {                                   \
+    Object* released = (object);         \
+    if (--released->refcount == 0) {     \
+      SAVE_IP();                         \
       released->type->destroy(released); \
-    }                                   \
+    }                                    \
   } while (false)
 #define RELEASE_IF(flag, object) \
   if (ip->has(I::flag)) RELEASE(object)
@@ -81,9 +81,9 @@ template <class T>
 #define OWN(flag, object) (object)->refcount += ip->has(I::flag) ? 0 : 1
 
 // Stores `value`, which is owned, in the destination.
-#define STORE()                                          \
-  do {                                                   \
-    Object* replaced = std::exchange(r[ip->dst], value); \
+#define STORE()                                                             \
+  do {                                                                      \
+    Object* replaced = std::exchange(r[ip->dst], value);                    \
     if (ip->has(I::kStoresLocal) && replaced != nullptr) RELEASE(replaced); \
   } while (false)
 #define STORE_AND_NEXT(units) \
@@ -96,17 +96,17 @@ template <class T>
 #define CHECK(result) \
   if (UNLIKELY((result).failed())) goto error
 
-#define JUMP_IF(condition)                                                                   \
-  do {                                                                                       \
-    if (!(condition)) NEXT(1);                                                               \
-    if (ip->has(I::kBackward) && (++t.steps, UNLIKELY(t.poll_due()))) goto poll_at_loop;    \
-    NEXT(ip->imm);                                                                           \
+#define JUMP_IF(condition)                                                               \
+  do {                                                                                   \
+    if (!(condition)) NEXT(1);                                                           \
+    if (ip->has(I::kBackward) && (++t.steps, UNLIKELY(t.poll_due()))) goto poll_at_loop; \
+    NEXT(ip->imm);                                                                       \
   } while (false)
 
-#define SWITCH_TO(other_frame)              \
-  do {                                      \
-    frame = (other_frame);                  \
-    r = frame->registers;                   \
+#define SWITCH_TO(other_frame)                \
+  do {                                        \
+    frame = (other_frame);                    \
+    r = frame->registers;                     \
     ip = const_cast<Instruction*>(frame->ip); \
   } while (false)
 

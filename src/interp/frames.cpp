@@ -51,7 +51,8 @@ Object* delegate_of(Frame& frame) {
 // cr_origin: the file, line and name of each of the innermost callers.
 Result<Ref<>> describe_origin(Thread& t, Frame* frame) {
   Vector<Ref<>> entries;
-  for (frame = visible_frame(frame); frame != nullptr && entries.size() < t.coroutine_origin_depth; frame = visible_frame(frame->caller)) {
+  for (frame = visible_frame(frame); frame != nullptr && entries.size() < t.coroutine_origin_depth;
+       frame = visible_frame(frame->caller)) {
     TRY(entries.push(t, TRY(tuple_of(t, frame->code->filename, frame->line(), frame->code->name))));
   }
   return Tuple::from_items(t, {reinterpret_cast<Object**>(entries.data()), static_cast<size_t>(entries.size())});
@@ -82,7 +83,9 @@ Result<Frame*> open_frame(Thread& t, Function& function, const Args& args, Objec
 
 Result<Ref<>> make_generator(Thread& t, Frame& frame) {
   uint32_t flags = frame.code->flags;
-  Type& type = (flags & code_flag::kCoroutine) != 0 ? *t.types.coroutine : (flags & code_flag::kAsyncGenerator) != 0 ? *t.types.async_generator : *t.types.generator;
+  Type& type = (flags & code_flag::kCoroutine) != 0        ? *t.types.coroutine
+               : (flags & code_flag::kAsyncGenerator) != 0 ? *t.types.async_generator
+                                                           : *t.types.generator;
   size_t frame_size = frame.code->executables[0]->frame_size;
   Ref<Generator> generator = TRY(allocate_tracked<Generator>(t, type, sizeof(Generator) + frame_size));
   new (generator.get()) Generator();
@@ -91,7 +94,8 @@ Result<Ref<>> make_generator(Thread& t, Frame& frame) {
   generator->code = retain(frame.code);
   generator->name = retain(frame.function->name);
   generator->qualified_name = retain(frame.function->qualified_name);
-  if (&type == t.types.coroutine && t.coroutine_origin_depth > 0) generator->origin_or_finalizer = TRY(describe_origin(t, frame.caller));
+  if (&type == t.types.coroutine && t.coroutine_origin_depth > 0)
+    generator->origin_or_finalizer = TRY(describe_origin(t, frame.caller));
 
   Frame& moved = generator->frame();
   std::memcpy(static_cast<void*>(&moved), &frame, frame_size);

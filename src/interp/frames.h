@@ -46,7 +46,8 @@ void finish_generator(Thread& t, Generator& generator);
 }
 
 // Sets everything but the first `filled` slots. The frame takes over the caller's reference to the function.
-[[gnu::always_inline]] inline void prepare_frame(Frame& frame, Function& function, Executable& executable, size_t filled) {
+[[gnu::always_inline]] inline void prepare_frame(Frame& frame, Function& function, Executable& executable,
+                                                 size_t filled) {
   frame.function = &function;
   frame.code = retain(function.code).release();
   frame.locals = nullptr;
@@ -77,7 +78,8 @@ void finish_generator(Thread& t, Generator& generator);
   if (frame.object != nullptr || frame.locals != nullptr) [[unlikely]] {
     end_frame(t, frame);
   } else {
-    for (size_t i = 0, count = frame.code->executables[0]->slot_count; i < count; ++i) decref_if_any(frame.registers[i]);
+    for (size_t i = 0, count = frame.code->executables[0]->slot_count; i < count; ++i)
+      decref_if_any(frame.registers[i]);
     decref(frame.function);
     decref(frame.code);
   }

@@ -23,18 +23,22 @@ Result<void> unpack_by_iterating(Thread& t, Object& iterable, int before, int af
   Ref<> iterator = TRY(get_iterator(t, iterable));
   for (int i = 0; i < before; ++i) {
     Ref<> item = TRY(next_item(t, *iterator));
-    if (!item && after < 0) return t.raise(exc::ValueError, "not enough values to unpack (expected {}, got {})", before, i);
-    if (!item) return t.raise(exc::ValueError, "not enough values to unpack (expected at least {}, got {})", before + after, i);
+    if (!item && after < 0)
+      return t.raise(exc::ValueError, "not enough values to unpack (expected {}, got {})", before, i);
+    if (!item)
+      return t.raise(exc::ValueError, "not enough values to unpack (expected at least {}, got {})", before + after, i);
     *--top = item.release();
   }
   if (after < 0) {
-    if (TRY(next_item(t, *iterator))) return t.raise(exc::ValueError, "too many values to unpack (expected {})", before);
+    if (TRY(next_item(t, *iterator)))
+      return t.raise(exc::ValueError, "too many values to unpack (expected {})", before);
     return {};
   }
   List& rest = *TRY(List::from_iterable(t, *iterator)).release();
   *--top = &rest;
   if (rest.size < after) {
-    return t.raise(exc::ValueError, "not enough values to unpack (expected at least {}, got {})", before + after, before + rest.size);
+    return t.raise(exc::ValueError, "not enough values to unpack (expected at least {}, got {})", before + after,
+                   before + rest.size);
   }
   rest.size -= after;
   for (int i = 0; i < after; ++i) *--top = rest.items[rest.size + i];
@@ -61,7 +65,8 @@ Result<Ref<>> load_global(Thread& t, Frame& frame, Str& name) {
 Result<Ref<>> load_name(Thread& t, Frame& frame, Str& name) {
   if (frame.locals == nullptr) return t.raise(exc::SystemError, "no locals when loading {}", Repr{name});
   if (Ref<> value = TRY(find_item(t, *frame.locals, name))) return value;
-  if (Object* value = frame.locals != &frame.globals() ? TRY(frame.globals().get(t, name)) : nullptr) return retain(value);
+  if (Object* value = frame.locals != &frame.globals() ? TRY(frame.globals().get(t, name)) : nullptr)
+    return retain(value);
   return load_builtin(t, frame, name);
 }
 
@@ -91,13 +96,16 @@ Result<Ref<>> arithmetic(Thread& t, Object& left, Object& right, BinaryOp op) {
 }
 
 Result<Ref<>> get_slice(Thread& t, Object& container, Object& start, Object& stop) {
-  auto is_simple = [&](Object& bound) { return t.is_none(bound) || (is_exact<Int>(bound) && bound.as<Int>().is_compact()); };
+  auto is_simple = [&](Object& bound) {
+    return t.is_none(bound) || (is_exact<Int>(bound) && bound.as<Int>().is_compact());
+  };
   Kind kind = container.type->exact_kind;
   if ((kind != Kind::Str && kind != Kind::List && kind != Kind::Tuple) || !is_simple(start) || !is_simple(stop)) {
     return get_item(t, container, *TRY(Slice::make(t, start, stop, *t.singletons.none)));
   }
   Size size = container.as<VarObject>().size;
-  Slice::Bounds bounds{t.is_none(start) ? 0 : start.as<Int>().compact_value(), t.is_none(stop) ? size : stop.as<Int>().compact_value(), 1};
+  Slice::Bounds bounds{t.is_none(start) ? 0 : start.as<Int>().compact_value(),
+                       t.is_none(stop) ? size : stop.as<Int>().compact_value(), 1};
   auto count = static_cast<size_t>(bounds.clip(size));
   if (kind == Kind::List) return List::from_items(t, container.as<List>().span().subspan(bounds.start, count));
   if (static_cast<Size>(count) == size) return retain(container);
@@ -119,7 +127,8 @@ Result<void> unpack(Thread& t, Object& iterable, int before, int after, Object**
 Result<Ref<>> send_to_delegate(Thread& t, Object& delegate, Object& value, bool& has_returned) {
   bool is_generator = delegate.type == t.types.generator || delegate.type == t.types.coroutine;
   if (is_generator) return resume(t, delegate.as<Generator>(), &value, has_returned);
-  Maybe yielded = t.is_none(value) && is_iterator(delegate) ? delegate.type->slots.next(t, delegate) : call_method(t, delegate, "send", value);
+  Maybe yielded = t.is_none(value) && is_iterator(delegate) ? delegate.type->slots.next(t, delegate)
+                                                            : call_method(t, delegate, "send", value);
   if (Ref<> item = yielded.or_null()) return item;
   has_returned = true;
   if (t.tracing && t.error_is(exc::StopIteration)) report_exception(t, *t.frame);
@@ -133,7 +142,8 @@ Maybe call_unpacked(Thread& t, Frame& caller, Object** operands, bool has_keywor
   if (keywords && !is_exact<Dict>(*keywords)) return raise_bad_operand(t);
   if (!is_exact<Tuple>(*positional)) {
     if (!is_iterable(*positional)) {
-      return t.raise(exc::TypeError, "{} argument after * must be an iterable, not {}", *TRY(describe_callee(t, *callee)), *positional->type);
+      return t.raise(exc::TypeError, "{} argument after * must be an iterable, not {}",
+                     *TRY(describe_callee(t, *callee)), *positional->type);
     }
     positional = TRY(Tuple::from_iterable(t, *positional));
   }
@@ -145,7 +155,9 @@ Maybe call_unpacked(Thread& t, Frame& caller, Object** operands, bool has_keywor
 }
 
 Function* python_initializer(Thread& t, Type& type) {
-  if (type.slots.construct != construct_object || type.type->slots.call != t.types.type->slots.call || type.has(type_flag::kAbstract)) return nullptr;
+  if (type.slots.construct != construct_object || type.type->slots.call != t.types.type->slots.call ||
+      type.has(type_flag::kAbstract))
+    return nullptr;
   Object* init = type.lookup(t, "__init__");
   return init != nullptr ? cast_if_exact<Function>(*init) : nullptr;
 }
@@ -167,9 +179,11 @@ Failure raise_undefined(Thread& t, Str& name) {
 Failure raise_unbound(Thread& t, Code& code, int slot) {
   Str& name = (*code.slot_names)[slot].as<Str>();
   if ((code.slot_kinds->span()[slot] & local_kind::kFree) == 0) {
-    return t.raise(exc::UnboundLocalError, "cannot access local variable '{}' where it is not associated with a value", name);
+    return t.raise(exc::UnboundLocalError, "cannot access local variable '{}' where it is not associated with a value",
+                   name);
   }
-  (void)t.raise(exc::NameError, "cannot access free variable '{}' where it is not associated with a value in enclosing scope", name);
+  (void)t.raise(exc::NameError,
+                "cannot access free variable '{}' where it is not associated with a value in enclosing scope", name);
   add_error_name(t, name, nullptr);
   return {};
 }
@@ -178,7 +192,9 @@ Failure raise_bad_init_result(Thread& t, Object& result) {
   return t.raise(exc::TypeError, "__init__() should return None, not '{}'", *result.type);
 }
 
-Failure raise_bad_operand(Thread& t) { return t.raise(exc::SystemError, "bad bytecode: an operand has the wrong type"); }
+Failure raise_bad_operand(Thread& t) {
+  return t.raise(exc::SystemError, "bad bytecode: an operand has the wrong type");
+}
 
 Failure raise_exception(Thread& t, Object* exception, Object* cause) {
   if (exception == nullptr) return t.raise(exc::RuntimeError, "No active exception to reraise");

@@ -30,13 +30,15 @@ Result<Ref<Str>> describe_callee(Thread& t, Object& callee);
 // The `raise` statement. Either part may be null.
 Failure raise_exception(Thread& t, Object* exception, Object* cause);
 
-// Enters a frame for a property or an operator, if that is a warm Python function of just `arity` parameters. The caller
-// fills those in. Null means that the general way must be taken.
+// Enters a frame for a property or an operator, if that is a warm Python function of just `arity` parameters. The
+// caller fills those in. Null means that the general way must be taken.
 [[gnu::always_inline]] inline Frame* push_operator_frame(Thread& t, Object* callable, int arity) {
   if (callable == nullptr || callable->type != t.types.function || t.recursion_remaining <= 0) return nullptr;
   auto& function = callable->as<Function>();
   Executable* executable = function.code->executables[0];
-  if (executable == nullptr || executable->simple_arity != arity || t.frame_limit - t.frame_top < executable->frame_size) return nullptr;
+  if (executable == nullptr || executable->simple_arity != arity ||
+      t.frame_limit - t.frame_top < executable->frame_size)
+    return nullptr;
   Frame* frame = push_frame(t, executable->frame_size);
   incref(&function);
   prepare_frame(*frame, function, *executable, arity);

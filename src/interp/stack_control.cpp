@@ -17,7 +17,8 @@ std::span<Object* const> caught_classes(Field<>* top) {
 
 Result<void> check_catchable(Thread& t, Field<>* top) {
   for (Object* cls : caught_classes(top)) {
-    if (!is_exception_class(*cls)) return t.raise(exc::TypeError, "catching classes that do not inherit from BaseException is not allowed");
+    if (!is_exception_class(*cls))
+      return t.raise(exc::TypeError, "catching classes that do not inherit from BaseException is not allowed");
   }
   return {};
 }
@@ -30,10 +31,12 @@ Result<void> set_handled(Thread& t, Object& exception) {
 
 Result<void> enter_context(Thread& t, Field<>* top, Literal enter_name, Literal exit_name, const char* kind) {
   Ref<> enter = TRY(find_special(t, *top[-1], enter_name));
-  if (!enter) return t.raise(exc::TypeError, "'{}' object does not support the {}context manager protocol", *top[-1]->type, kind);
+  if (!enter)
+    return t.raise(exc::TypeError, "'{}' object does not support the {}context manager protocol", *top[-1]->type, kind);
   Ref<> exit = TRY(find_special(t, *top[-1], exit_name));
   if (!exit) {
-    return t.raise(exc::TypeError, "'{}' object does not support the {}context manager protocol (missed {} method)", *top[-1]->type, kind, exit_name.text);
+    return t.raise(exc::TypeError, "'{}' object does not support the {}context manager protocol (missed {} method)",
+                   *top[-1]->type, kind, exit_name.text);
   }
   top[-1] = std::move(exit);
   return push(top, TRY(call(t, *enter)));
@@ -100,7 +103,8 @@ STACK_OPERATION(GetYieldFromIter) {
 STACK_OPERATION(GetAwaitable) {
   Type& type = *top[-1]->type;
   if (argument != 0 && type.slots.await == nullptr && &type != t.types.generator) {
-    return t.raise(exc::TypeError, "'async with' received an object from {} that does not implement __await__: {}", argument == 1 ? "__aenter__" : "__aexit__", type);
+    return t.raise(exc::TypeError, "'async with' received an object from {} that does not implement __await__: {}",
+                   argument == 1 ? "__aenter__" : "__aexit__", type);
   }
   Ref<> iterator = TRY(awaitable_iterator(t, *top[-1]));
   if (iterator->type == t.types.coroutine && delegate_of(t, iterator->as<Generator>()) != nullptr) {
@@ -111,17 +115,21 @@ STACK_OPERATION(GetAwaitable) {
 
 STACK_OPERATION(GetAiter) {
   Type& type = *top[-1]->type;
-  if (type.slots.async_iter == nullptr) return t.raise(exc::TypeError, "'async for' requires an object with __aiter__ method, got {}", type);
+  if (type.slots.async_iter == nullptr)
+    return t.raise(exc::TypeError, "'async for' requires an object with __aiter__ method, got {}", type);
   Ref<> iterator = TRY(type.slots.async_iter(t, *top[-1]));
   if (iterator->type->slots.async_next == nullptr) {
-    return t.raise(exc::TypeError, "'async for' received an object from __aiter__ that does not implement __anext__: {}", *iterator->type);
+    return t.raise(exc::TypeError,
+                   "'async for' received an object from __aiter__ that does not implement __anext__: {}",
+                   *iterator->type);
   }
   return replace(top, 1, std::move(iterator));
 }
 
 STACK_OPERATION(GetAnext) {
   Type& type = *top[-1]->type;
-  if (type.slots.async_next == nullptr) return t.raise(exc::TypeError, "'async for' requires an iterator with __anext__ method, got {}", type);
+  if (type.slots.async_next == nullptr)
+    return t.raise(exc::TypeError, "'async for' requires an iterator with __anext__ method, got {}", type);
   Ref<> next = TRY(type.slots.async_next(t, *top[-1]));
   if (Ref<> iterator = awaitable_iterator(t, *next).or_null()) return push(top, std::move(iterator));
   Ref<Exception> cause = t.take_error();

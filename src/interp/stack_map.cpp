@@ -75,7 +75,8 @@ Instruction* move_to_plain_at_loop(Thread& t, Frame& frame) {
   auto* jump = const_cast<Instruction*>(frame.ip);
   Executable* plain = plain_lowering(t, frame);
   if (plain == nullptr) return jump + jump->imm;
-  auto edge = std::find_if(fast.loop_edges.begin(), fast.loop_edges.end(), [&](const LoopEdge& e) { return fast.entry() + e.instruction == jump; });
+  auto edge = std::find_if(fast.loop_edges.begin(), fast.loop_edges.end(),
+                           [&](const LoopEdge& e) { return fast.entry() + e.instruction == jump; });
   switch_lowering(frame, *plain);
   return plain->instruction_at(edge->target_code_unit);
 }

@@ -23,7 +23,8 @@ Result<Ref<>> match_keys(Thread& t, Object& mapping, Tuple& keys) {
   Ref<Set> seen = TRY(Set::make(t, *t.types.set));
   Ref<List> values = TRY(List::make(t, keys.size));
   for (Object* key : keys) {
-    if (TRY(is_repeated(t, *seen, *key))) return t.raise(exc::ValueError, "mapping pattern checks duplicate key ({})", Repr{*key});
+    if (TRY(is_repeated(t, *seen, *key)))
+      return t.raise(exc::ValueError, "mapping pattern checks duplicate key ({})", Repr{*key});
     Ref<> value = TRY(call(t, *get, key, absent));
     if (value.get() == absent.get()) return t.none();
     values->append_reserved(std::move(value));
@@ -35,18 +36,23 @@ Result<Ref<>> match_class(Thread& t, Object& subject, Type& type, Size positiona
   if (!TRY(is_instance(t, subject, type))) return t.none();
   Ref<List> values = TRY(List::make(t, positional + keywords.size));
   Ref<> declared = positional > 0 ? TRY(find_attribute(t, type, "__match_args__")) : nullptr;
-  if (declared && !is_exact<Tuple>(*declared)) return t.raise(exc::TypeError, "{}.__match_args__ must be a tuple (got {})", type, *declared->type);
+  if (declared && !is_exact<Tuple>(*declared))
+    return t.raise(exc::TypeError, "{}.__match_args__ must be a tuple (got {})", type, *declared->type);
   Size allowed = declared ? declared->as<Tuple>().size : type.has(type_flag::kMatchSelf) ? 1 : 0;
   if (positional > allowed) {
-    return t.raise(exc::TypeError, "{}() accepts {} positional sub-pattern{} ({} given)", type, allowed, allowed == 1 ? "" : "s", positional);
+    return t.raise(exc::TypeError, "{}() accepts {} positional sub-pattern{} ({} given)", type, allowed,
+                   allowed == 1 ? "" : "s", positional);
   }
   if (positional > 0 && !declared) values->append_reserved(retain(subject));
 
   Size first = values->size;
-  auto name_for = [&](Size i) -> Object& { return i < positional ? declared->as<Tuple>()[i] : keywords[i - positional]; };
+  auto name_for = [&](Size i) -> Object& {
+    return i < positional ? declared->as<Tuple>()[i] : keywords[i - positional];
+  };
   for (Size i = first; i < positional + keywords.size; ++i) {
     Object& name = name_for(i);
-    if (!is_exact<Str>(name)) return t.raise(exc::TypeError, "__match_args__ elements must be strings (got {})", *name.type);
+    if (!is_exact<Str>(name))
+      return t.raise(exc::TypeError, "__match_args__ elements must be strings (got {})", *name.type);
     for (Size earlier = first; earlier < i; ++earlier) {
       if (name.as<Str>().equals(name_for(earlier).as<Str>())) {
         return t.raise(exc::TypeError, "{}() got multiple sub-patterns for attribute {}", type, Repr{name});

@@ -12,7 +12,9 @@ namespace imugi {
 
 namespace {
 
-Cell* cell_at(Frame& frame, int slot) { return frame.registers[slot] != nullptr ? cast_if_exact<Cell>(*frame.registers[slot]) : nullptr; }
+Cell* cell_at(Frame& frame, int slot) {
+  return frame.registers[slot] != nullptr ? cast_if_exact<Cell>(*frame.registers[slot]) : nullptr;
+}
 
 Result<Object*> namespace_of(Thread& t, Frame& frame) {
   if (frame.locals == nullptr) return t.raise(exc::SystemError, "bad bytecode: this code has no namespace");
@@ -29,8 +31,9 @@ Failure raise_cannot_import(Thread& t, Object& module, Str* module_name, Str& na
   Ref<Str> path = is<Module>(module) ? text_attribute(t, module, "__file__") : nullptr;
   Str& shown = module_name != nullptr ? *module_name : t.name("<unknown module name>");
   const char* format =
-      path && is_initializing(t, module) ? "cannot import name {} from partially initialized module {} (most likely due to a circular import) ({})"
-                                                    : "cannot import name {} from {} ({})";
+      path && is_initializing(t, module)
+          ? "cannot import name {} from partially initialized module {} (most likely due to a circular import) ({})"
+          : "cannot import name {} from {} ({})";
   Ref<Str> message = TRY(Str::format(t, format, Repr{name}, Repr{shown}, path ? *path : t.name("unknown location")));
   return raise_import_error(t, exc::ImportError, *message, module_name, path.get());
 }
@@ -49,11 +52,14 @@ Result<void> import_all(Thread& t, Object& module, Object& locals) {
     if (!name) return t.catch_error(exc::IndexError) ? Result<void>() : Failure{};
     if (!is<Str>(*name)) {
       Ref<> module_name = TRY(get_attribute(t, module, "__name__"));
-      if (!is<Str>(*module_name)) return t.raise(exc::TypeError, "module __name__ must be a string, not {}", *module_name->type);
-      return t.raise(exc::TypeError, "{} in {}.{} must be str, not {}", is_listed ? "Item" : "Key", Text{*module_name}, is_listed ? "__all__" : "__dict__", *name->type);
+      if (!is<Str>(*module_name))
+        return t.raise(exc::TypeError, "module __name__ must be a string, not {}", *module_name->type);
+      return t.raise(exc::TypeError, "{} in {}.{} must be str, not {}", is_listed ? "Item" : "Key", Text{*module_name},
+                     is_listed ? "__all__" : "__dict__", *name->type);
     }
     Str& text = name->as<Str>();
-    if (is_listed || text.size == 0 || text[0] != '_') TRY(set_item(t, locals, text, TRY(get_attribute(t, module, text)).get()));
+    if (is_listed || text.size == 0 || text[0] != '_')
+      TRY(set_item(t, locals, text, TRY(get_attribute(t, module, text)).get()));
   }
 }
 
@@ -77,7 +83,8 @@ STACK_OPERATION(DeleteDeref) {
 }
 
 STACK_OPERATION(LoadClassderef) {
-  if (Ref<> value = TRY(find_item(t, *TRY(namespace_of(t, frame)), (*frame.code->slot_names)[argument]))) return push(top, std::move(value));
+  if (Ref<> value = TRY(find_item(t, *TRY(namespace_of(t, frame)), (*frame.code->slot_names)[argument])))
+    return push(top, std::move(value));
   Cell* cell = cell_at(frame, argument);
   if (cell == nullptr || !cell->value) return raise_unbound(t, *frame.code, argument);
   return push(top, retain(cell->value));

@@ -27,12 +27,14 @@ Result<void> unpack_top(Thread& t, Field<>* top, int before, int after) {
 
 Failure raise_bad_keywords(Thread& t, Object& callee, Object& mapping) {
   if (t.catch_error(exc::AttributeError)) {
-    return t.raise(exc::TypeError, "{} argument after ** must be a mapping, not {}", *TRY(describe_callee(t, callee)), *mapping.type);
+    return t.raise(exc::TypeError, "{} argument after ** must be a mapping, not {}", *TRY(describe_callee(t, callee)),
+                   *mapping.type);
   }
   // A KeyError from the merge itself has no traceback yet.
   if (!t.error_is(exc::KeyError) || t.error()->traceback || t.error()->args->size != 1) return {};
   Ref<Exception> conflict = t.take_error();
-  return t.raise(exc::TypeError, "{} got multiple values for keyword argument '{}'", *TRY(describe_callee(t, callee)), Text{(*conflict->args)[0]});
+  return t.raise(exc::TypeError, "{} got multiple values for keyword argument '{}'", *TRY(describe_callee(t, callee)),
+                 Text{(*conflict->args)[0]});
 }
 
 }  // namespace
@@ -82,7 +84,9 @@ STACK_OPERATION(BuildString) {
 }
 
 STACK_OPERATION(BuildSlice) {
-  return replace(top, argument, TRY(Slice::make(t, *top[-argument], *top[1 - argument], argument == 3 ? *top[-1] : *t.singletons.none)));
+  return replace(
+      top, argument,
+      TRY(Slice::make(t, *top[-argument], *top[1 - argument], argument == 3 ? *top[-1] : *t.singletons.none)));
 }
 
 STACK_OPERATION(FormatValue) {
@@ -104,7 +108,8 @@ STACK_OPERATION(UnpackSequence) { return unpack_top(t, top, argument, -1); }
 STACK_OPERATION(UnpackEx) { return unpack_top(t, top, argument & 0xff, argument >> 8); }
 
 STACK_OPERATION(ListExtend) {
-  if (!is_iterable(*top[-1])) return t.raise(exc::TypeError, "Value after * must be an iterable, not {}", *top[-1]->type);
+  if (!is_iterable(*top[-1]))
+    return t.raise(exc::TypeError, "Value after * must be an iterable, not {}", *top[-1]->type);
   TRY(TRY(target_of<List>(t, top[-1 - argument]))->extend(t, *top[-1]));
   return pop(top, 1);
 }
@@ -133,7 +138,8 @@ STACK_OPERATION(DictUpdate) {
 }
 
 STACK_OPERATION(DictMerge) {
-  if (!TRY(target_of<Dict>(t, top[-1 - argument]))->merge(t, *top[-1], Dict::OnConflict::RaiseKeyError).failed()) return pop(top, 1);
+  if (!TRY(target_of<Dict>(t, top[-1 - argument]))->merge(t, *top[-1], Dict::OnConflict::RaiseKeyError).failed())
+    return pop(top, 1);
   return raise_bad_keywords(t, *top[-3 - argument], *top[-1]);
 }
 

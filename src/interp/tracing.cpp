@@ -59,10 +59,13 @@ Result<Instruction*> report_instruction(Thread& t, Frame& frame, Instruction* tr
   Executable& plain = executable_of(frame);
   int previous_unit = plain.site(std::exchange(frame.ip, trace)).code_unit;
   int unit = plain.site(trace).code_unit;
-  if (!t.tracing || frame.object == nullptr || !frame.object->trace || unit < frame.code->first_traceable) return trace + 1;
+  if (!t.tracing || frame.object == nullptr || !frame.object->trace || unit < frame.code->first_traceable)
+    return trace + 1;
   FrameObject& object = *frame.object;
   Instruction* previous = plain.instruction_at(previous_unit);
-  int previous_line = previous_unit <= frame.code->first_traceable ? -1 : previous->op == Op::Trace ? previous->imm : frame.code->line_at(previous_unit);
+  int previous_line = previous_unit <= frame.code->first_traceable ? -1
+                      : previous->op == Op::Trace                  ? previous->imm
+                                                                   : frame.code->line_at(previous_unit);
   bool loops = unit < previous_unit && trace[1].op != Op::Send;
   if (trace->imm != -1 && object.trace_lines && (trace->imm != previous_line || loops)) {
     object.in_line_event = true;
@@ -88,7 +91,8 @@ Result<void> report_return(Thread& t, Frame& frame, Object& value) {
 
 void report_exception(Thread& t, Frame& frame) {
   keeping_error(t, [&](Exception& exception) -> Result<void> {
-    return tell_trace_function(t, frame, "exception", TRY(tuple_of(t, exception.type, exception, exception.traceback)).get());
+    return tell_trace_function(t, frame, "exception",
+                               TRY(tuple_of(t, exception.type, exception, exception.traceback)).get());
   });
 }
 
@@ -103,8 +107,10 @@ void report_throw(Thread& t, Frame& frame) {
 
 Result<Ref<>> call_and_report(Thread& t, Frame& frame, Object& callee, const Args& args) {
   bool is_descriptor = callee.type == t.types.method_descriptor && args.count > 0;
-  if (!t.tracing || !t.profile_function || !(is_descriptor || is<NativeFunction>(callee))) return call_with(t, callee, args);
-  Ref<> function = is_descriptor ? TRY(callee.type->slots.descriptor_get(t, callee, &args[0], args[0].type)) : retain(callee);
+  if (!t.tracing || !t.profile_function || !(is_descriptor || is<NativeFunction>(callee)))
+    return call_with(t, callee, args);
+  Ref<> function =
+      is_descriptor ? TRY(callee.type->slots.descriptor_get(t, callee, &args[0], args[0].type)) : retain(callee);
   TRY(tell_profile_function(t, frame, "c_call", function.get()));
   Ref<> result = call_with(t, *function, is_descriptor ? args.without_first() : args).or_null();
   if (!result) {

@@ -17,7 +17,8 @@ class Analyser {
 
   Result<Analysis> run() {
     if (code_.slot_count() + int64_t{code_.stack_size} > Instruction::kMostRegisters - 64) {
-      return t_.raise(exc::SystemError, "{} needs more than {} variables and temporaries", *code_.name, Instruction::kMostRegisters - 64);
+      return t_.raise(exc::SystemError, "{} needs more than {} variables and temporaries", *code_.name,
+                      Instruction::kMostRegisters - 64);
     }
     TRY(decode());
     TRY(resolve_jumps());
@@ -35,7 +36,9 @@ class Analyser {
     uint64_t bound, nullable;
   };
 
-  Failure malformed(const char* reason) { return t_.raise(exc::SystemError, "bad bytecode in {}: {}", *code_.name, reason); }
+  Failure malformed(const char* reason) {
+    return t_.raise(exc::SystemError, "bad bytecode in {}: {}", *code_.name, reason);
+  }
 
   Result<void> decode() {
     std::span<const uint8_t> bytes = code_.bytecode->span();
@@ -47,14 +50,18 @@ class Analyser {
     uint32_t argument = 0;
     for (int32_t unit = 0, start = 0; unit < units; ++unit) {
       uint8_t byte = bytes[2 * size_t(unit)];
-      if (!is_valid_opcode(byte) || byte == 0) return t_.raise(exc::SystemError, "unknown opcode {} in {}", byte, *code_.name);
+      if (!is_valid_opcode(byte) || byte == 0)
+        return t_.raise(exc::SystemError, "unknown opcode {} in {}", byte, *code_.name);
       auto op = static_cast<Opcode>(byte);
       argument = argument << 8 | bytes[2 * size_t(unit) + 1];
       if (op == Opcode::ExtendedArg) continue;
       if (argument > INT32_MAX / 4) return malformed("an argument is out of range");
       while (position.end <= unit) position = positions.next().value_or(PositionEntry{0, INT32_MAX, {}});
       index_of_unit_[start] = static_cast<int32_t>(list_.size()) + 1;
-      TRY(list_.push(t_, {.op = op, .argument = has_argument(op) ? static_cast<int32_t>(argument) : 0, .code_unit = unit, .line = position.position.line}));
+      TRY(list_.push(t_, {.op = op,
+                          .argument = has_argument(op) ? static_cast<int32_t>(argument) : 0,
+                          .code_unit = unit,
+                          .line = position.position.line}));
       unit += cache_slots(op);
       start = unit + 1;
       argument = 0;
@@ -63,7 +70,8 @@ class Analyser {
   }
 
   Result<int32_t> mark_label(int64_t unit) {
-    if (unit < 0 || unit >= index_of_unit_.size() || index_of_unit_[unit] == 0) return malformed("a jump leads to no instruction");
+    if (unit < 0 || unit >= index_of_unit_.size() || index_of_unit_[unit] == 0)
+      return malformed("a jump leads to no instruction");
     int32_t index = index_of_unit_[unit] - 1;
     list_[index].is_label = true;
     return index;
@@ -86,12 +94,14 @@ class Analyser {
     Size next = 0;
     for (const ExceptionEntry& entry : read_exception_table(code_.exception_table->span())) {
       bool in_order = entry.start <= entry.end && entry.start >= (handlers_.empty() ? 0 : handlers_.back().end);
-      if (!in_order || entry.depth < 0 || entry.depth > code_.stack_size) return malformed("the exception table is damaged");
+      if (!in_order || entry.depth < 0 || entry.depth > code_.stack_size)
+        return malformed("the exception table is damaged");
       for (; next < list_.size() && list_[next].code_unit < entry.end; ++next) {
         if (list_[next].code_unit >= entry.start) list_[next].handler = static_cast<int32_t>(handlers_.size());
       }
       auto target = static_cast<uint32_t>(TRY(mark_label(entry.target)));
-      TRY(handlers_.push(t_, {entry.start, entry.end, target, entry.target, static_cast<uint16_t>(entry.depth), entry.pushes_lasti}));
+      TRY(handlers_.push(
+          t_, {entry.start, entry.end, target, entry.target, static_cast<uint16_t>(entry.depth), entry.pushes_lasti}));
     }
     return {};
   }
@@ -124,11 +134,13 @@ class Analyser {
       TRY(check(step));
       if (step.handler >= 0) {
         const Handler& handler = handlers_[step.handler];
-        State caught{handler.depth + 1 + (handler.pushes_lasti ? 1 : 0), state.bound, state.nullable & bits_below(handler.depth)};
+        State caught{handler.depth + 1 + (handler.pushes_lasti ? 1 : 0), state.bound,
+                     state.nullable & bits_below(handler.depth)};
         TRY(reach(handler.target, caught));
       }
       apply(step, state);
-      if (step.target >= 0) TRY(reach(step.target, {step.depth + depth_change(step.op, step.argument, true), state.bound, state.nullable}));
+      if (step.target >= 0)
+        TRY(reach(step.target, {step.depth + depth_change(step.op, step.argument, true), state.bound, state.nullable}));
       if (!falls_through(step.op)) return {};
       if (++index == list_.size()) return malformed("it runs off the end");
       if (list_[index].is_label) return reach(index, state);
@@ -159,31 +171,58 @@ class Analyser {
     uint64_t forbidden = step.op == Opcode::Copy ? bit_for(first_read) : ~bits_below(first_read + (is_call ? 1 : 0));
     if ((step.nullable & forbidden) != 0) return malformed("a null is used as a value");
     if (step.argument >= argument_limit(step)) return malformed("an argument is out of range");
-    if (step.op == Opcode::KwNames && !is_tuple_of_names((*code_.constants)[step.argument])) return malformed("bad keyword names");
+    if (step.op == Opcode::KwNames && !is_tuple_of_names((*code_.constants)[step.argument]))
+      return malformed("bad keyword names");
     return {};
   }
 
   static bool is_tuple_of_names(Object& object) {
     auto* names = cast_if_exact<Tuple>(object);
-    return names != nullptr && names->size > 0 && std::all_of(names->begin(), names->end(), [](Object* name) { return is<Str>(*name); });
+    return names != nullptr && names->size > 0 &&
+           std::all_of(names->begin(), names->end(), [](Object* name) { return is<Str>(*name); });
   }
 
   int64_t argument_limit(const StackInstruction& step) const {
     using enum Opcode;
-    bool is_generator = (code_.flags & (code_flag::kGenerator | code_flag::kCoroutine | code_flag::kAsyncGenerator)) != 0;
+    bool is_generator =
+        (code_.flags & (code_flag::kGenerator | code_flag::kCoroutine | code_flag::kAsyncGenerator)) != 0;
     switch (step.op) {
-      case LoadConst: case KwNames: return code_.constants->size;
+      case LoadConst:
+      case KwNames: return code_.constants->size;
       case LoadGlobal: return code_.names->size * 2;
-      case LoadName: case StoreName: case DeleteName: case StoreGlobal: case DeleteGlobal: case LoadAttr: case StoreAttr:
-      case DeleteAttr: case LoadMethod: case ImportName: case ImportFrom: return code_.names->size;
-      case LoadFast: case StoreFast: case DeleteFast: case MakeCell: case LoadClosure: case LoadDeref: case StoreDeref:
-      case DeleteDeref: case LoadClassderef: return code_.slot_count();
+      case LoadName:
+      case StoreName:
+      case DeleteName:
+      case StoreGlobal:
+      case DeleteGlobal:
+      case LoadAttr:
+      case StoreAttr:
+      case DeleteAttr:
+      case LoadMethod:
+      case ImportName:
+      case ImportFrom: return code_.names->size;
+      case LoadFast:
+      case StoreFast:
+      case DeleteFast:
+      case MakeCell:
+      case LoadClosure:
+      case LoadDeref:
+      case StoreDeref:
+      case DeleteDeref:
+      case LoadClassderef: return code_.slot_count();
       case CopyFreeVars: return code_.free_count + 1;
       case BinaryOp: return int64_t{2} * kPlainBinaryOpCount;
       case CompareOp: return 6;
       case RaiseVarargs: return 3;
       case BuildSlice: return step.argument >= 2 ? 4 : 0;
-      case Copy: case Swap: case ListAppend: case ListExtend: case SetAdd: case SetUpdate: case MapAdd: case DictUpdate:
+      case Copy:
+      case Swap:
+      case ListAppend:
+      case ListExtend:
+      case SetAdd:
+      case SetUpdate:
+      case MapAdd:
+      case DictUpdate:
       case DictMerge: return step.argument >= 1 ? INT32_MAX : 0;
       case ReturnGenerator: return is_generator && step.depth == 0 ? 1 : 0;
       case YieldValue: return is_generator ? 1 : 0;
@@ -215,23 +254,84 @@ int64_t depth_change(Opcode op, int argument, bool jumps) {
 int64_t values_read(Opcode op, int64_t argument) {
   using enum Opcode;
   switch (op) {
-    case PopTop: case UnaryPositive: case UnaryNegative: case UnaryNot: case UnaryInvert: case GetLen: case MatchMapping:
-    case MatchSequence: case PushExcInfo: case GetAiter: case GetAnext: case BeforeAsyncWith: case BeforeWith:
-    case GetIter: case GetYieldFromIter: case PrintExpr: case ListToTuple: case ReturnValue: case ImportStar:
-    case YieldValue: case AsyncGenWrap: case PopExcept: case StoreName: case UnpackSequence: case ForIter: case UnpackEx:
-    case DeleteAttr: case StoreGlobal: case LoadAttr: case ImportFrom: case JumpIfFalseOrPop: case JumpIfTrueOrPop:
-    case PopJumpForwardIfFalse: case PopJumpForwardIfTrue: case PopJumpForwardIfNone: case PopJumpForwardIfNotNone:
-    case PopJumpBackwardIfFalse: case PopJumpBackwardIfTrue: case PopJumpBackwardIfNone: case PopJumpBackwardIfNotNone:
-    case StoreFast: case GetAwaitable: case StoreDeref: case LoadMethod: return 1;
-    case BinarySubscr: case MatchKeys: case CheckExcMatch: case CheckEgMatch: case EndAsyncFor: case DeleteSubscr:
-    case PrepReraiseStar: case StoreAttr: case CompareOp: case ImportName: case IsOp: case ContainsOp: case BinaryOp:
+    case PopTop:
+    case UnaryPositive:
+    case UnaryNegative:
+    case UnaryNot:
+    case UnaryInvert:
+    case GetLen:
+    case MatchMapping:
+    case MatchSequence:
+    case PushExcInfo:
+    case GetAiter:
+    case GetAnext:
+    case BeforeAsyncWith:
+    case BeforeWith:
+    case GetIter:
+    case GetYieldFromIter:
+    case PrintExpr:
+    case ListToTuple:
+    case ReturnValue:
+    case ImportStar:
+    case YieldValue:
+    case AsyncGenWrap:
+    case PopExcept:
+    case StoreName:
+    case UnpackSequence:
+    case ForIter:
+    case UnpackEx:
+    case DeleteAttr:
+    case StoreGlobal:
+    case LoadAttr:
+    case ImportFrom:
+    case JumpIfFalseOrPop:
+    case JumpIfTrueOrPop:
+    case PopJumpForwardIfFalse:
+    case PopJumpForwardIfTrue:
+    case PopJumpForwardIfNone:
+    case PopJumpForwardIfNotNone:
+    case PopJumpBackwardIfFalse:
+    case PopJumpBackwardIfTrue:
+    case PopJumpBackwardIfNone:
+    case PopJumpBackwardIfNotNone:
+    case StoreFast:
+    case GetAwaitable:
+    case StoreDeref:
+    case LoadMethod: return 1;
+    case BinarySubscr:
+    case MatchKeys:
+    case CheckExcMatch:
+    case CheckEgMatch:
+    case EndAsyncFor:
+    case DeleteSubscr:
+    case PrepReraiseStar:
+    case StoreAttr:
+    case CompareOp:
+    case ImportName:
+    case IsOp:
+    case ContainsOp:
+    case BinaryOp:
     case Send: return 2;
-    case StoreSubscr: case MatchClass: return 3;
+    case StoreSubscr:
+    case MatchClass: return 3;
     case WithExceptStart: return 4;
-    case Swap: case Copy: case BuildTuple: case BuildList: case BuildSet: case BuildString: case BuildSlice:
+    case Swap:
+    case Copy:
+    case BuildTuple:
+    case BuildList:
+    case BuildSet:
+    case BuildString:
+    case BuildSlice:
     case RaiseVarargs: return argument;
-    case Reraise: case ListAppend: case ListExtend: case SetAdd: case SetUpdate: case DictUpdate: case BuildConstKeyMap: return argument + 1;
-    case MapAdd: case Call: return argument + 2;
+    case Reraise:
+    case ListAppend:
+    case ListExtend:
+    case SetAdd:
+    case SetUpdate:
+    case DictUpdate:
+    case BuildConstKeyMap: return argument + 1;
+    case MapAdd:
+    case Call: return argument + 2;
     case DictMerge: return argument + 3;  // Its errors name the function that is about to be called.
     case BuildMap: return 2 * argument;
     case CallFunctionEx: return 3 + (argument & 1);

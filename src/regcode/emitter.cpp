@@ -90,7 +90,9 @@ void Emitter::settle(int position) {
   if (value.place == Place::Temporary) return;
   // These cannot fail or run other code, so their sites need no stack.
   int depth = std::exchange(depth_, 0);
-  Instruction& load = emit(value.place == Place::Local ? Op::Move : value.place == Place::Null ? Op::LoadNull : Op::LoadConst);
+  Instruction& load = emit(value.place == Place::Local  ? Op::Move
+                           : value.place == Place::Null ? Op::LoadNull
+                                                        : Op::LoadConst);
   depth_ = depth;
   load.dst = temporary(position);
   if (value.place == Place::Local) load.a = static_cast<uint16_t>(value.index);

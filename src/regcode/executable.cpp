@@ -5,7 +5,8 @@
 namespace imugi {
 
 const Handler* Executable::handler_at(int code_unit) const {
-  auto found = std::partition_point(handlers.begin(), handlers.end(), [&](const Handler& h) { return h.end <= code_unit; });
+  auto found =
+      std::partition_point(handlers.begin(), handlers.end(), [&](const Handler& h) { return h.end <= code_unit; });
   return found != handlers.end() && found->start <= code_unit ? &*found : nullptr;
 }
 

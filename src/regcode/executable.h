@@ -41,8 +41,8 @@ enum class Lowering : uint8_t { Fast, Plain };
 struct Executable {
   static constexpr int kConstantsCopiedAtOnce = 4;
 
-  uint32_t frame_size;    // In bytes. A frame made for the fast lowering also suits the plain one.
-  int32_t simple_arity;   // The number of parameters if all are positional; otherwise -1.
+  uint32_t frame_size;   // In bytes. A frame made for the fast lowering also suits the plain one.
+  int32_t simple_arity;  // The number of parameters if all are positional; otherwise -1.
   uint16_t slot_count;
   uint16_t first_constant;  // A register.
   uint16_t constant_count;

@@ -19,7 +19,8 @@ class Lister {
     Size name_width = 0;
     for (Instruction* ip = executable_.entry(); ip != end(); ip += ip->width) {
       name_width = std::max(name_width, std::ssize(name_of(*ip)));
-      if (std::string_view(op_info(ip->op).operands).find('j') != std::string_view::npos) TRY(labels_.push(t_, ip + ip->imm));
+      if (std::string_view(op_info(ip->op).operands).find('j') != std::string_view::npos)
+        TRY(labels_.push(t_, ip + ip->imm));
     }
     for (const Handler& handler : executable_.handlers) TRY(labels_.push(t_, executable_.entry() + handler.target));
     std::sort(labels_.begin(), labels_.end());

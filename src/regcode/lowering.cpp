@@ -15,10 +15,11 @@ using I = Instruction;
 // An instruction's width must fit a byte.
 constexpr int kLongestList = 2000;
 
-constexpr Op kBinaryOps[kPlainBinaryOpCount] = {Op::Add,      Op::And,       Op::FloorDivide, Op::ShiftLeft, Op::MatrixMultiply,
-                                                Op::Multiply, Op::Remainder, Op::Or,          Op::Power,     Op::ShiftRight,
-                                                Op::Subtract, Op::Divide,    Op::Xor};
-constexpr uint16_t kOutcomes[] = {outcome::kLess,    outcome::kLess | outcome::kEqual,   outcome::kEqual, outcome::kAll & ~outcome::kEqual,
+constexpr Op kBinaryOps[kPlainBinaryOpCount] = {
+    Op::Add, Op::And,   Op::FloorDivide, Op::ShiftLeft, Op::MatrixMultiply, Op::Multiply, Op::Remainder,
+    Op::Or,  Op::Power, Op::ShiftRight,  Op::Subtract,  Op::Divide,         Op::Xor};
+constexpr uint16_t kOutcomes[] = {outcome::kLess,    outcome::kLess | outcome::kEqual,
+                                  outcome::kEqual,   outcome::kAll & ~outcome::kEqual,
                                   outcome::kGreater, outcome::kGreater | outcome::kEqual};
 
 bool jumps_if_true(Opcode op) { return op == Opcode::PopJumpForwardIfTrue || op == Opcode::PopJumpBackwardIfTrue; }
@@ -32,7 +33,12 @@ void set_operand(I& instruction, int which, Operand operand) {
 class Lowerer {
  public:
   Lowerer(Thread& t, Code& code, Lowering lowering, Analysis& analysis)
-      : t_(t), code_(code), is_plain_(lowering == Lowering::Plain), steps_(analysis.instructions), analysis_(analysis), out_(t, code, lowering) {}
+      : t_(t),
+        code_(code),
+        is_plain_(lowering == Lowering::Plain),
+        steps_(analysis.instructions),
+        analysis_(analysis),
+        out_(t, code, lowering) {}
 
   Result<Executable*> run() {
     TRY(out_.start(steps_.size()));
@@ -120,7 +126,8 @@ class Lowerer {
 
   void lower_comparison(int comparison) {
     I& instruction = test(Op::Compare, Op::JumpIfCompare, true);
-    instruction.c = static_cast<uint16_t>(comparison | (kOutcomes[comparison] ^ (instruction.has(I::kSense) ? 0 : outcome::kAll)));
+    instruction.c =
+        static_cast<uint16_t>(comparison | (kOutcomes[comparison] ^ (instruction.has(I::kSense) ? 0 : outcome::kAll)));
   }
 
   // The value stays for the jump, and is released otherwise.
@@ -371,10 +378,12 @@ Result<void> Lowerer::lower(Opcode op, int argument) {
     case Opcode::Send: lower_send(); break;
     case Opcode::RaiseVarargs:
     case Opcode::Reraise:
-    case Opcode::EndAsyncFor: lower_stack_op(op == Opcode::Reraise ? Op::Reraise : op == Opcode::EndAsyncFor ? Op::EndAsyncFor : Op::Raise); break;
-#define IMUGI_LOWER(name)                                                                \
-  case Opcode::name:                                                                     \
-    if (!lower_specially(op, argument)) lower_stack_op(Op::name);                        \
+    case Opcode::EndAsyncFor:
+      lower_stack_op(op == Opcode::Reraise ? Op::Reraise : op == Opcode::EndAsyncFor ? Op::EndAsyncFor : Op::Raise);
+      break;
+#define IMUGI_LOWER(name)                                         \
+  case Opcode::name:                                              \
+    if (!lower_specially(op, argument)) lower_stack_op(Op::name); \
     break;
       IMUGI_STACK_OPS(IMUGI_LOWER)
 #undef IMUGI_LOWER

@@ -50,7 +50,8 @@ Result<void> set_frame_flag(Thread& t, FrameObject& self, Object* value) {
 
 Result<void> clear_frame(Thread& t, FrameObject& self) {
   Frame::Owner owner = self.frame->owner;
-  if (owner == Frame::Owner::Thread || (owner == Frame::Owner::Generator && Generator::of(*self.frame).state == Generator::State::Running)) {
+  if (owner == Frame::Owner::Thread ||
+      (owner == Frame::Owner::Generator && Generator::of(*self.frame).state == Generator::State::Running)) {
     return t.raise(exc::RuntimeError, "cannot clear an executing frame");
   }
   if (owner == Frame::Owner::Generator) {
@@ -64,7 +65,8 @@ Result<void> clear_frame(Thread& t, FrameObject& self) {
 
 Result<Ref<Str>> frame_repr(Thread& t, FrameObject& self) {
   Code& code = *self.frame->code;
-  return Str::format(t, "<frame at {}, file {}, line {}, code {}>", static_cast<const void*>(&self), Repr{*code.filename}, self.line(), *code.name);
+  return Str::format(t, "<frame at {}, file {}, line {}, code {}>", static_cast<const void*>(&self),
+                     Repr{*code.filename}, self.line(), *code.name);
 }
 
 constexpr Method kFrameMethods[] = {method<clear_frame>("clear($self, /)")};

@@ -12,30 +12,31 @@
 #define IS_REUSABLE(object, number_type) \
   ((object) != nullptr && (object)->refcount == t.reusable_refcount && (object)->type == t.types.number_type)
 
-#define FINISH_NUMBER(Layout, number_type, fill)                              \
-  do {                                                                        \
-    if (ip->has(I::kStoresLocal) && IS_REUSABLE(r[ip->dst], number_type)) {   \
-      r[ip->dst]->as<Layout>().fill;                                          \
-      RELEASE_NUMBER(kOwnsA, left);                                           \
-      RELEASE_NUMBER(kOwnsB, right);                                          \
-      NEXT(1);                                                                \
-    }                                                                         \
+#define FINISH_NUMBER(Layout, number_type, fill)                                          \
+  do {                                                                                    \
+    if (ip->has(I::kStoresLocal) && IS_REUSABLE(r[ip->dst], number_type)) {               \
+      r[ip->dst]->as<Layout>().fill;                                                      \
+      RELEASE_NUMBER(kOwnsA, left);                                                       \
+      RELEASE_NUMBER(kOwnsB, right);                                                      \
+      NEXT(1);                                                                            \
+    }                                                                                     \
     if (ip->has(I::kOwnsA) && left->refcount == 1 && left->type == t.types.number_type) { \
-      value = left;                                                           \
-      RELEASE_NUMBER(kOwnsB, right);                                          \
-    } else {                                                                  \
-      RELEASE_NUMBER(kOwnsA, left);                                           \
-      RELEASE_NUMBER(kOwnsB, right);                                          \
-      value = raw(allocate_leaf<Layout>(t, *t.types.number_type));            \
-      CHECK_VALUE();                                                          \
-    }                                                                         \
-    value->as<Layout>().fill;                                                 \
-    STORE_AND_NEXT(1);                                                        \
+      value = left;                                                                       \
+      RELEASE_NUMBER(kOwnsB, right);                                                      \
+    } else {                                                                              \
+      RELEASE_NUMBER(kOwnsA, left);                                                       \
+      RELEASE_NUMBER(kOwnsB, right);                                                      \
+      value = raw(allocate_leaf<Layout>(t, *t.types.number_type));                        \
+      CHECK_VALUE();                                                                      \
+    }                                                                                     \
+    value->as<Layout>().fill;                                                             \
+    STORE_AND_NEXT(1);                                                                    \
   } while (false)
 
 // The `compute` statement sets `result` from x and y, and may go to the general form.
 #define INT_OPERATION(name, general, compute)                                        \
-  CASE(name) {                                                                       \
+  CASE(name)                                                                         \
+  {                                                                                  \
     LOAD_OPERANDS();                                                                 \
     GUARD(left->type == t.types.integer && right->type == t.types.integer, general); \
     int64_t x = left->as<Int>().compact_value();                                     \
@@ -63,8 +64,10 @@
 INT_OPERATION(AddInt, Add, result = x + y);
 INT_OPERATION(SubtractInt, Subtract, result = x - y);
 INT_OPERATION(MultiplyInt, Multiply, GUARD(!__builtin_mul_overflow(x, y, &result), Multiply));
-INT_OPERATION(FloorDivideInt, FloorDivide, GUARD(y != 0, FloorDivide); result = x / y - (x % y != 0 && (x ^ y) < 0 ? 1 : 0));
-INT_OPERATION(RemainderInt, Remainder, GUARD(y != 0, Remainder); result = x % y; result += result != 0 && (result ^ y) < 0 ? y : 0);
+INT_OPERATION(FloorDivideInt, FloorDivide, GUARD(y != 0, FloorDivide);
+              result = x / y - (x % y != 0 && (x ^ y) < 0 ? 1 : 0));
+INT_OPERATION(RemainderInt, Remainder, GUARD(y != 0, Remainder); result = x % y;
+              result += result != 0 && (result ^ y) < 0 ? y : 0);
 INT_OPERATION(AndInt, And, result = x & y);
 INT_OPERATION(OrInt, Or, result = x | y);
 INT_OPERATION(XorInt, Xor, result = x ^ y);
@@ -72,16 +75,17 @@ INT_OPERATION(ShiftLeftInt, ShiftLeft, GUARD(y >= 0 && y <= __builtin_clrsbll(x)
 INT_OPERATION(ShiftRightInt, ShiftRight, GUARD(y >= 0, ShiftRight); result = x >> (y < 63 ? y : 63));
 
 // An int of one digit converts exactly, so it may stand in for a float.
-#define LOAD_REAL(variable, object, general)                                           \
-  if (LIKELY((object)->type == t.types.floating)) {                                    \
-    (variable) = (object)->as<Float>().value;                                          \
-  } else {                                                                             \
+#define LOAD_REAL(variable, object, general)                                               \
+  if (LIKELY((object)->type == t.types.floating)) {                                        \
+    (variable) = (object)->as<Float>().value;                                              \
+  } else {                                                                                 \
     GUARD((object)->type == t.types.integer && (object)->as<Int>().is_compact(), general); \
-    (variable) = static_cast<double>((object)->as<Int>().compact_value());             \
+    (variable) = static_cast<double>((object)->as<Int>().compact_value());                 \
   }
 
 #define FLOAT_OPERATION(name, general, condition, expression) \
-  CASE(name) {                                                \
+  CASE(name)                                                  \
+  {                                                           \
     LOAD_OPERANDS();                                          \
     double x;                                                 \
     double y;                                                 \
@@ -98,7 +102,8 @@ FLOAT_OPERATION(MultiplyFloat, Multiply, EITHER_IS_FLOAT(), (x * y));
 FLOAT_OPERATION(DivideFloat, Divide, y != 0, x / y);
 
 // `text = text + more` grows the string in place when nothing else holds it.
-CASE(AddStr) {
+CASE(AddStr)
+{
   LOAD_OPERANDS();
   GUARD(left->type == t.types.str && right->type == t.types.str, Add);
   bool replaces_left = ip->has(I::kStoresLocal) && ip->dst == ip->a;
@@ -129,7 +134,8 @@ CASE(And)
 CASE(Or)
 CASE(Xor)
 CASE(ShiftLeft)
-CASE(ShiftRight) {
+CASE(ShiftRight)
+{
   LOAD_OPERANDS();
   SAVE_IP();
   ip->op = specialised_arithmetic(op_info(ip->op).general, *left, *right);
@@ -141,10 +147,12 @@ finish_binary:
   STORE_AND_NEXT(1);
 }
 
-CASE(Negate) {
+CASE(Negate)
+{
   left = r[ip->a];
   SAVE_IP();
-  value = left->type == t.types.floating ? raw(Float::make(t, -left->as<Float>().value)) : raw(unary_operation(t, *left, UnaryOp::Negative));
+  value = left->type == t.types.floating ? raw(Float::make(t, -left->as<Float>().value))
+                                         : raw(unary_operation(t, *left, UnaryOp::Negative));
 finish_unary:
   RELEASE_IF(kOwnsA, left);
   CHECK_VALUE();

@@ -1,12 +1,14 @@
 // Attributes and methods. caches.cpp says what each cache holds.
 
-#define GUARD_TYPE(general) \
-  left = r[ip->a];          \
+#define GUARD_TYPE(general)         \
+  left = r[ip->a];                  \
   InlineCache& cache = ip->cache(); \
   GUARD(left->type->version == cache.version, general)
-#define GUARD_MODULE(general) \
-  left = r[ip->a];            \
-  GUARD(left->type == t.types.module && left->as<Module>().dict && left->as<Module>().dict->version == ip->cache().version, general)
+#define GUARD_MODULE(general)                                        \
+  left = r[ip->a];                                                   \
+  GUARD(left->type == t.types.module && left->as<Module>().dict &&   \
+            left->as<Module>().dict->version == ip->cache().version, \
+        general)
 #define GUARD_CLASS(general) \
   left = r[ip->a];           \
   GUARD(left->type->version == ip->cache().second_version && left->as<Type>().version == ip->cache().version, general)
@@ -17,21 +19,22 @@
     RELEASE_IF(kOwnsA, left); \
     STORE_AND_NEXT(2);        \
   } while (false)
-#define FINISH_METHOD(method) \
-  do {                        \
-    OWN(kOwnsA, left);        \
+#define FINISH_METHOD(method)    \
+  do {                           \
+    OWN(kOwnsA, left);           \
     r[ip->dst] = shared(method); \
-    r[ip->dst + 1] = left;    \
-    NEXT(2);                  \
+    r[ip->dst + 1] = left;       \
+    NEXT(2);                     \
   } while (false)
 // What the interpreter's table knows of the site's name for the owner's type, if anything.
-#define LOOK_UP_ANY()                                                                                       \
-  left = r[ip->a];                                                                                          \
-  Type& type = *left->type;                                                                                 \
+#define LOOK_UP_ANY()                                                                                      \
+  left = r[ip->a];                                                                                         \
+  Type& type = *left->type;                                                                                \
   auto& known = attribute_cache_entry(t.interpreter, type.version, static_cast<Str*>(ip->cache().object)); \
   bool is_known = known.version == type.version && known.name == ip->cache().object
 
-CASE(LoadAttr) {
+CASE(LoadAttr)
+{
   left = r[ip->a];
   SAVE_IP();
   specialise_load_attribute(t, *ip, *left, NAME());
@@ -44,7 +47,8 @@ finish_attribute:
   STORE_AND_NEXT(2);
 }
 
-CASE(LoadAttrInline) {
+CASE(LoadAttrInline)
+{
   GUARD_TYPE(LoadAttr);
   InlineAttributes& attributes = InlineAttributes::at(*left, cache.offset);
   GUARD(cache.index < attributes.capacity, LoadAttr);
@@ -53,49 +57,60 @@ CASE(LoadAttrInline) {
   FINISH_LOAD();
 }
 
-CASE(LoadAttrSlot) {
+CASE(LoadAttrSlot)
+{
   GUARD_TYPE(LoadAttr);
   value = pointer_at(*left, cache.offset);
   GUARD(value != nullptr, LoadAttr);
   FINISH_LOAD();
 }
 
-CASE(LoadAttrDict) {
+CASE(LoadAttrDict)
+{
   GUARD_TYPE(LoadAttr);
   Dict* dict = existing_dict(*left);
-  GUARD(dict != nullptr && cache.second_version < dict->entry_limit() && dict->entry(cache.second_version).key == cache.object, LoadAttr);
+  GUARD(dict != nullptr && cache.second_version < dict->entry_limit() &&
+            dict->entry(cache.second_version).key == cache.object,
+        LoadAttr);
   value = dict->entry(cache.second_version).value;
   FINISH_LOAD();
 }
 
-CASE(LoadAttrShared) {
+CASE(LoadAttrShared)
+{
   GUARD_TYPE(LoadAttr);
   value = cache.object;
-  GUARD((cache.offset == 0 || InlineAttributes::at(*left, cache.offset).capacity != 0) && value->type->slots.descriptor_get == nullptr, LoadAttr);
+  GUARD((cache.offset == 0 || InlineAttributes::at(*left, cache.offset).capacity != 0) &&
+            value->type->slots.descriptor_get == nullptr,
+        LoadAttr);
   FINISH_LOAD();
 }
 
-CASE(LoadAttrModule) {
+CASE(LoadAttrModule)
+{
   GUARD_MODULE(LoadAttr);
   value = *ip->cache().place;
   FINISH_LOAD();
 }
 
-CASE(LoadAttrClass) {
+CASE(LoadAttrClass)
+{
   GUARD_CLASS(LoadAttr);
   value = ip->cache().object;
   GUARD(value->type->slots.descriptor_get == nullptr || !value->type->is_class(), LoadAttr);
   FINISH_LOAD();
 }
 
-CASE(LoadAttrAccessor) {
+CASE(LoadAttrAccessor)
+{
   GUARD_TYPE(LoadAttr);
   SAVE_IP();
   value = raw(static_cast<const Accessor*>(cache.pointer)->get(t, *left));
   goto finish_attribute;
 }
 
-CASE(LoadAttrProperty) {
+CASE(LoadAttrProperty)
+{
   GUARD_TYPE(LoadAttr);
   SAVE_IP();
   Frame* callee = push_operator_frame(t, cache.object->as<Property>().getter.get(), 1);
@@ -106,10 +121,13 @@ CASE(LoadAttrProperty) {
   DISPATCH();
 }
 
-CASE(LoadAttrAny) {
+CASE(LoadAttrAny)
+{
   LOOK_UP_ANY();
   if (LIKELY(is_known && type.slots.get_attribute == generic_get_attribute)) {
-    value = known.inline_index >= 0 && known.inline_index < InlineAttributes::of(*left).capacity ? InlineAttributes::of(*left).value(known.inline_index) : nullptr;
+    value = known.inline_index >= 0 && known.inline_index < InlineAttributes::of(*left).capacity
+                ? InlineAttributes::of(*left).value(known.inline_index)
+                : nullptr;
     if (known.value == nullptr) {
       if (value != nullptr) FINISH_LOAD();
     } else if (known.value->type->slots.descriptor_get == nullptr) {
@@ -122,7 +140,8 @@ CASE(LoadAttrAny) {
   goto load_attribute;
 }
 
-CASE(LoadMethod) {
+CASE(LoadMethod)
+{
   left = r[ip->a];
   SAVE_IP();
   specialise_load_method(t, *ip, *left, NAME());
@@ -137,7 +156,7 @@ load_method:
   }
 }
 
-finish_callable: {
+finish_callable : {
   RELEASE_IF(kOwnsA, left);
   CHECK_VALUE();
   r[ip->dst] = nullptr;
@@ -145,24 +164,28 @@ finish_callable: {
   NEXT(2);
 }
 
-CASE(LoadMethodDirect) {
+CASE(LoadMethodDirect)
+{
   GUARD_TYPE(LoadMethod);
   FINISH_METHOD(cache.object);
 }
 
-CASE(LoadMethodInline) {
+CASE(LoadMethodInline)
+{
   GUARD_TYPE(LoadMethod);
   GUARD(InlineAttributes::at(*left, cache.offset).capacity != 0, LoadMethod);
   FINISH_METHOD(cache.object);
 }
 
-CASE(LoadMethodModule) {
+CASE(LoadMethodModule)
+{
   GUARD_MODULE(LoadMethod);
   value = shared(*ip->cache().place);
   goto finish_callable;
 }
 
-CASE(LoadMethodClass) {
+CASE(LoadMethodClass)
+{
   GUARD_CLASS(LoadMethod);
   value = ip->cache().object;
   if (value->type == t.types.class_method || value->type == t.types.static_method) {
@@ -177,10 +200,12 @@ CASE(LoadMethodClass) {
   goto finish_callable;
 }
 
-CASE(LoadMethodAny) {
+CASE(LoadMethodAny)
+{
   LOOK_UP_ANY();
-  if (LIKELY(is_known && known.value != nullptr && known.inline_index < 0 && known.value->type->has(type_flag::kMethodLike) &&
-             type.slots.get_attribute == generic_get_attribute && existing_dict(*left) == nullptr)) {
+  if (LIKELY(is_known && known.value != nullptr && known.inline_index < 0 &&
+             known.value->type->has(type_flag::kMethodLike) && type.slots.get_attribute == generic_get_attribute &&
+             existing_dict(*left) == nullptr)) {
     FINISH_METHOD(known.value);
   }
   GUARD(++ip->misses != 0, LoadMethod);
@@ -188,7 +213,8 @@ CASE(LoadMethodAny) {
   goto load_method;
 }
 
-CASE(StoreAttr) {
+CASE(StoreAttr)
+{
   left = r[ip->a];
   SAVE_IP();
   specialise_store_attribute(t, *ip, *left, NAME());
@@ -201,20 +227,21 @@ store_attribute:
   NEXT(2);
 }
 
-#define STORE_INLINE(attributes, index)                        \
-  do {                                                         \
-    value = r[ip->b];                                          \
-    OWN(kOwnsB, value);                                        \
-    if ((attributes).value(index) == nullptr) {                \
-      (attributes).add(index, value);                          \
-    } else {                                                   \
+#define STORE_INLINE(attributes, index)                         \
+  do {                                                          \
+    value = r[ip->b];                                           \
+    OWN(kOwnsB, value);                                         \
+    if ((attributes).value(index) == nullptr) {                 \
+      (attributes).add(index, value);                           \
+    } else {                                                    \
       RELEASE(std::exchange((attributes).value(index), value)); \
-    }                                                          \
-    RELEASE_IF(kOwnsA, left);                                  \
-    NEXT(2);                                                   \
+    }                                                           \
+    RELEASE_IF(kOwnsA, left);                                   \
+    NEXT(2);                                                    \
   } while (false)
 
-CASE(StoreAttrInline) {
+CASE(StoreAttrInline)
+{
   GUARD_TYPE(StoreAttr);
   InlineAttributes& attributes = InlineAttributes::at(*left, cache.offset);
   size_t index = cache.index;
@@ -222,7 +249,8 @@ CASE(StoreAttrInline) {
   STORE_INLINE(attributes, index);
 }
 
-CASE(StoreAttrSlot) {
+CASE(StoreAttrSlot)
+{
   GUARD_TYPE(StoreAttr);
   value = r[ip->b];
   OWN(kOwnsB, value);
@@ -231,7 +259,8 @@ CASE(StoreAttrSlot) {
   NEXT(2);
 }
 
-CASE(StoreAttrAny) {
+CASE(StoreAttrAny)
+{
   LOOK_UP_ANY();
   if (LIKELY(is_known && known.inline_index >= 0 && type.slots.set_attribute == generic_set_attribute &&
              (known.value == nullptr || known.value->type->slots.descriptor_set == nullptr))) {

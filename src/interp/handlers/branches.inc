@@ -3,16 +3,17 @@
 #define BOOLEAN(truth) shared(t.singletons.booleans[(truth) ? 1 : 0])
 #define HAS_SENSE(truth) ((truth) == ip->has(I::kSense))
 // Runs a test of both operands that may fail, releases them, and leaves the answer in `holds`.
-#define TEST_OPERANDS(test)       \
-  LOAD_OPERANDS();                \
-  SAVE_IP();                      \
-  Result<bool> answer = (test);   \
-  RELEASE_IF(kOwnsA, left);       \
-  RELEASE_IF(kOwnsB, right);      \
-  CHECK(answer);                  \
+#define TEST_OPERANDS(test)     \
+  LOAD_OPERANDS();              \
+  SAVE_IP();                    \
+  Result<bool> answer = (test); \
+  RELEASE_IF(kOwnsA, left);     \
+  RELEASE_IF(kOwnsB, right);    \
+  CHECK(answer);                \
   bool holds = HAS_SENSE(answer.take())
 
-CASE(Not) {
+CASE(Not)
+{
   left = r[ip->a];
   SAVE_IP();
   Result<bool> truth = is_true(t, *left);
@@ -20,11 +21,13 @@ CASE(Not) {
   goto finish_unary;
 }
 
-CASE(Compare) {
+CASE(Compare)
+{
   LOAD_OPERANDS();
   SAVE_IP();
   auto comparison = static_cast<CompareOp>(ip->c & 0xff);
-  if (left->type == right->type && (left->type == t.types.integer || left->type == t.types.str || left->type == t.types.floating)) {
+  if (left->type == right->type &&
+      (left->type == t.types.integer || left->type == t.types.str || left->type == t.types.floating)) {
     Result<bool> answer = compare_truth(t, *left, *right, comparison);
     value = answer.failed() ? nullptr : BOOLEAN(answer.take());
   } else {
@@ -33,21 +36,25 @@ CASE(Compare) {
   goto finish_binary;
 }
 
-CASE(Is) {
+CASE(Is)
+{
   LOAD_OPERANDS();
   value = BOOLEAN(HAS_SENSE(left == right));
   goto finish_binary;
 }
 
-CASE(In) {
+CASE(In)
+{
   TEST_OPERANDS(contains(t, *right, *left));
   value = BOOLEAN(holds);
   STORE_AND_NEXT(1);
 }
 
-CASE(Jump) { NEXT(ip->imm); }
+CASE(Jump)
+{ NEXT(ip->imm); }
 
-CASE(Loop) {
+CASE(Loop)
+{
   ++t.steps;
   if (LIKELY(!t.poll_due())) NEXT(ip->imm);
 poll_at_loop:
@@ -58,7 +65,8 @@ poll_at_loop:
   DISPATCH();
 }
 
-CASE(JumpIf) {
+CASE(JumpIf)
+{
   left = r[ip->a];
   bool truth = left == t.singletons.booleans[1];
   if (left->type == t.types.boolean || left == t.singletons.none) {
@@ -74,14 +82,16 @@ CASE(JumpIf) {
   JUMP_IF(HAS_SENSE(answer.take()));
 }
 
-CASE(JumpIfNone) {
+CASE(JumpIfNone)
+{
   left = r[ip->a];
   bool holds = HAS_SENSE(left == t.singletons.none);
   RELEASE_IF(kOwnsA, left);
   JUMP_IF(holds);
 }
 
-CASE(JumpIfIs) {
+CASE(JumpIfIs)
+{
   LOAD_OPERANDS();
   bool holds = HAS_SENSE(left == right);
   RELEASE_IF(kOwnsA, left);
@@ -89,23 +99,27 @@ CASE(JumpIfIs) {
   JUMP_IF(holds);
 }
 
-CASE(JumpIfIn) {
+CASE(JumpIfIn)
+{
   TEST_OPERANDS(contains(t, *right, *left));
   JUMP_IF(holds);
 }
 
-CASE(JumpIfCompare) {
+CASE(JumpIfCompare)
+{
   Type* type = r[ip->a]->type == r[ip->b]->type ? r[ip->a]->type : nullptr;
   auto comparison = static_cast<CompareOp>(ip->c & 0xff);
-  ip->op = type == t.types.integer ? Op::JumpIfCompareInt
+  ip->op = type == t.types.integer                                                    ? Op::JumpIfCompareInt
            : r[ip->a]->type == t.types.floating || r[ip->b]->type == t.types.floating ? Op::JumpIfCompareFloat
-           : type == t.types.str && (comparison == CompareOp::Equal || comparison == CompareOp::NotEqual) ? Op::JumpIfCompareStr
-           : Op::JumpIfCompare;
+           : type == t.types.str && (comparison == CompareOp::Equal || comparison == CompareOp::NotEqual)
+               ? Op::JumpIfCompareStr
+               : Op::JumpIfCompare;
   TEST_OPERANDS(compare_truth(t, *left, *right, comparison));
   JUMP_IF(holds);
 }
 
-CASE(JumpIfCompareInt) {
+CASE(JumpIfCompareInt)
+{
   LOAD_OPERANDS();
   GUARD(left->type == t.types.integer && right->type == t.types.integer, JumpIfCompare);
   GUARD(left->as<Int>().is_compact() && right->as<Int>().is_compact(), JumpIfCompare);
@@ -115,7 +129,8 @@ CASE(JumpIfCompareInt) {
   JUMP_IF((ip->c & found) != 0);
 }
 
-CASE(JumpIfCompareFloat) {
+CASE(JumpIfCompareFloat)
+{
   LOAD_OPERANDS();
   double x;
   double y;
@@ -127,7 +142,8 @@ CASE(JumpIfCompareFloat) {
   JUMP_IF((ip->c & found) != 0);
 }
 
-CASE(JumpIfCompareStr) {
+CASE(JumpIfCompareStr)
+{
   LOAD_OPERANDS();
   GUARD(left->type == t.types.str && right->type == t.types.str, JumpIfCompare);
   uint16_t found = left->as<Str>().equals(right->as<Str>()) ? outcome::kEqual : outcome::kLess;
@@ -136,7 +152,8 @@ CASE(JumpIfCompareStr) {
   JUMP_IF((ip->c & found) != 0);
 }
 
-CASE(GetIter) {
+CASE(GetIter)
+{
   left = r[ip->a];
   SAVE_IP();
   value = left->type == t.types.list    ? raw(ListIterator::make(t, *t.types.list_iterator, left->as<List>()))
@@ -145,7 +162,8 @@ CASE(GetIter) {
   goto finish_unary;
 }
 
-CASE(ForIter) {
+CASE(ForIter)
+{
   left = r[ip->a];
   Type* type = left->type;
   ip->op = type == t.types.list_iterator    ? Op::ForIterList
@@ -165,17 +183,19 @@ CASE(ForIter) {
   }
 }
 
-end_of_iteration: {
+end_of_iteration : {
   RELEASE(r[ip->a]);
   NEXT(ip->imm);
 }
 
 #define FOR_SEQUENCE(name, Iterator, iterator_type)                                                      \
-  CASE(name) {                                                                                           \
+  CASE(name)                                                                                             \
+  {                                                                                                      \
     left = r[ip->a];                                                                                     \
     GUARD(left->type == t.types.iterator_type, ForIter);                                                 \
     auto& iterator = left->as<Iterator>();                                                               \
-    if (UNLIKELY(!iterator.sequence || static_cast<size_t>(iterator.index) >= static_cast<size_t>(iterator.sequence->size))) { \
+    if (UNLIKELY(!iterator.sequence ||                                                                   \
+                 static_cast<size_t>(iterator.index) >= static_cast<size_t>(iterator.sequence->size))) { \
       SAVE_IP();                                                                                         \
       iterator.sequence = nullptr;                                                                       \
       goto end_of_iteration;                                                                             \
@@ -186,7 +206,8 @@ end_of_iteration: {
 FOR_SEQUENCE(ForIterList, ListIterator, list_iterator);
 FOR_SEQUENCE(ForIterTuple, TupleIterator, tuple_iterator);
 
-CASE(ForIterRange) {
+CASE(ForIterRange)
+{
   left = r[ip->a];
   GUARD(left->type == t.types.range_iterator, ForIter);
   auto& range = left->as<RangeIterator>();
@@ -194,7 +215,8 @@ CASE(ForIterRange) {
   --range.remaining;
   int64_t number = range.next;
   range.next = static_cast<int64_t>(static_cast<uint64_t>(number) + range.step);
-  if (!Int::is_cached(number) && ip->has(I::kStoresLocal) && IS_REUSABLE(r[ip->dst], integer) && Int::fits_digit(number)) {
+  if (!Int::is_cached(number) && ip->has(I::kStoresLocal) && IS_REUSABLE(r[ip->dst], integer) &&
+      Int::fits_digit(number)) {
     r[ip->dst]->as<Int>().set_compact(number);
     NEXT(1);
   }
@@ -203,7 +225,8 @@ CASE(ForIterRange) {
   STORE_AND_NEXT(1);
 }
 
-CASE(ForIterGenerator) {
+CASE(ForIterGenerator)
+{
   left = r[ip->a];
   GUARD(left->type == t.types.generator && can_resume(t, left->as<Generator>()), ForIter);
   SAVE_IP();

@@ -3,15 +3,15 @@
 // A call names its callee in `a` and its arguments in its list. After LoadMethod the callee may be null, and the first
 // listed value is then the real one. The temporaries from `c` on are the call's own, as on CPython's stack.
 
-#define LOAD_CALL()                                    \
-  const uint16_t* listed = ip->list();                 \
-  size_t count = ip->b;                                \
-  left = r[ip->a];                                     \
-  bool owns_callee = ip->has(I::kOwnsA);               \
-  if (left == nullptr) {                               \
-    owns_callee = (*listed & I::kListedFlag) != 0;     \
-    left = r[*listed++ & ~I::kListedFlag];             \
-    --count;                                           \
+#define LOAD_CALL()                                \
+  const uint16_t* listed = ip->list();             \
+  size_t count = ip->b;                            \
+  left = r[ip->a];                                 \
+  bool owns_callee = ip->has(I::kOwnsA);           \
+  if (left == nullptr) {                           \
+    owns_callee = (*listed & I::kListedFlag) != 0; \
+    left = r[*listed++ & ~I::kListedFlag];         \
+    --count;                                       \
   }
 #define LISTED(index) r[listed[index] & ~I::kListedFlag]
 // The arguments end where CPython's would. The place before the first is free once the callee has been read.
@@ -20,44 +20,45 @@
 #define AS_ARGS(values, total) make_args(values, total, KEYWORDS())
 
 // Runs `call` with the arguments owned and in a row, then releases them.
-#define CALL_NATIVELY(call)                                                    \
-  do {                                                                         \
-    Object** values = ARGUMENTS();                                             \
-    for (size_t i = 0; i < count; ++i) values[i] = take_listed(r, listed[i]);  \
-    Args args = AS_ARGS(values, count);                                        \
-    SAVE_IP();                                                                 \
-    value = raw(call);                                                         \
-    if (owns_callee) decref(left);                                             \
-    for (size_t i = 0; i < count; ++i) decref(values[i]);                      \
-    CHECK_VALUE();                                                             \
-    if (UNLIKELY(t.poll_due())) goto poll_after_call;                          \
-    STORE_AND_NEXT(ip->width);                                                 \
+#define CALL_NATIVELY(call)                                                   \
+  do {                                                                        \
+    Object** values = ARGUMENTS();                                            \
+    for (size_t i = 0; i < count; ++i) values[i] = take_listed(r, listed[i]); \
+    Args args = AS_ARGS(values, count);                                       \
+    SAVE_IP();                                                                \
+    value = raw(call);                                                        \
+    if (owns_callee) decref(left);                                            \
+    for (size_t i = 0; i < count; ++i) decref(values[i]);                     \
+    CHECK_VALUE();                                                            \
+    if (UNLIKELY(t.poll_due())) goto poll_after_call;                         \
+    STORE_AND_NEXT(ip->width);                                                \
   } while (false)
 
 // Opens a frame for `function` through the general binding, with `self` first if it is not null.
-#define OPEN_FRAME(function, self)                                         \
-  ({                                                                       \
-    Object** values = ARGUMENTS();                                         \
-    for (size_t i = 0; i < count; ++i) values[i] = LISTED(i);              \
-    size_t extra = (self) != nullptr ? 1 : 0;                              \
-    Object* displaced = std::exchange(values[-1], (self));                 \
+#define OPEN_FRAME(function, self)                                                            \
+  ({                                                                                          \
+    Object** values = ARGUMENTS();                                                            \
+    for (size_t i = 0; i < count; ++i) values[i] = LISTED(i);                                 \
+    size_t extra = (self) != nullptr ? 1 : 0;                                                 \
+    Object* displaced = std::exchange(values[-1], (self));                                    \
     Frame* opened = open_frame(t, (function), AS_ARGS(values - extra, count + extra)).take(); \
-    values[-1] = displaced;                                                \
-    opened;                                                                \
+    values[-1] = displaced;                                                                   \
+    opened;                                                                                   \
   })
 
-#define ENTER(callee, on_return)               \
-  do {                                         \
-    enter_frame(t, *(callee), on_return);      \
-    SWITCH_TO(callee);                         \
+#define ENTER(callee, on_return)                                                                   \
+  do {                                                                                             \
+    enter_frame(t, *(callee), on_return);                                                          \
+    SWITCH_TO(callee);                                                                             \
     if (LIKELY(ip->op == Op::Resume && t.steps + 1 < t.poll_at.load(std::memory_order_relaxed))) { \
-      ++t.steps;                               \
-      NEXT(1);                                 \
-    }                                          \
-    DISPATCH();                                \
+      ++t.steps;                                                                                   \
+      NEXT(1);                                                                                     \
+    }                                                                                              \
+    DISPATCH();                                                                                    \
   } while (false)
 
-CASE(Call) {
+CASE(Call)
+{
   LOAD_CALL();
   Type* type = left->type;
   Op form = Op::Call;
@@ -69,7 +70,8 @@ CASE(Call) {
            : left == t.interpreter.builtin_isinstance && count == 2 && is_direct ? Op::CallIsInstance
                                                                                  : Op::CallNative;
   } else if (type == t.types.method_descriptor && count > 0 && ip->imm < 0) {
-    form = left == t.interpreter.list_append && count == 2 && LISTED(0)->type == t.types.list ? Op::CallAppend : Op::CallNativeMethod;
+    form = left == t.interpreter.list_append && count == 2 && LISTED(0)->type == t.types.list ? Op::CallAppend
+                                                                                              : Op::CallNativeMethod;
   }
   ip->op = form;
   if (form == Op::CallPython) DISPATCH();
@@ -99,7 +101,8 @@ CASE(Call) {
   CALL_NATIVELY(call_with(t, *left, args));
 }
 
-CASE(CallPython) {
+CASE(CallPython)
+{
   LOAD_CALL();
   GUARD(left->type == t.types.function, Call);
   auto& function = left->as<Function>();
@@ -124,26 +127,32 @@ CASE(CallPython) {
   ENTER(callee, kStoreResult);
 }
 
-CASE(CallNative) {
+CASE(CallNative)
+{
   LOAD_CALL();
   GUARD(left->type == t.types.native_function, Call);
   CALL_NATIVELY(invoke(t, *left->as<NativeFunction>().method, left->as<NativeFunction>().self.get(), args));
 }
 
-CASE(CallNativeMethod) {
+CASE(CallNativeMethod)
+{
   LOAD_CALL();
-  GUARD(left->type == t.types.method_descriptor && count > 0 && LISTED(0)->type->is_subtype_of(*left->as<Descriptor>().owner), Call);
+  GUARD(left->type == t.types.method_descriptor && count > 0 &&
+            LISTED(0)->type->is_subtype_of(*left->as<Descriptor>().owner),
+        Call);
   CALL_NATIVELY(invoke(t, *left->as<Descriptor>().method, values[0], args.without_first()));
 }
 
 // As in CPython, these three do not poll.
-CASE(CallLen) {
+CASE(CallLen)
+{
   LOAD_CALL();
   GUARD(left == t.interpreter.builtin_len && count == 1, Call);
   right = LISTED(0);
   Kind kind = right->type->exact_kind;
   SAVE_IP();
-  Result<Size> size = kind >= Kind::Str && kind <= Kind::Set ? Result<Size>(right->as<VarObject>().size) : length(t, *right);
+  Result<Size> size =
+      kind >= Kind::Str && kind <= Kind::Set ? Result<Size>(right->as<VarObject>().size) : length(t, *right);
   value = size.failed() ? nullptr : raw(Int::make(t, size.take()));
   left->refcount -= owns_callee ? 1 : 0;
   if ((*listed & I::kListedFlag) != 0) decref(right);
@@ -151,7 +160,8 @@ CASE(CallLen) {
   STORE_AND_NEXT(2);
 }
 
-CASE(CallIsInstance) {
+CASE(CallIsInstance)
+{
   LOAD_CALL();
   GUARD(left == t.interpreter.builtin_isinstance && count == 2, Call);
   SAVE_IP();
@@ -163,7 +173,8 @@ CASE(CallIsInstance) {
   STORE_AND_NEXT(2);
 }
 
-CASE(CallAppend) {
+CASE(CallAppend)
+{
   LOAD_CALL();
   GUARD(left == t.interpreter.list_append && count == 2 && LISTED(0)->type == t.types.list, Call);
   SAVE_IP();
@@ -177,15 +188,15 @@ CASE(CallAppend) {
   STORE_AND_NEXT(2);
 }
 
-CASE(TracedCall) {
+CASE(TracedCall)
+{
   LOAD_CALL();
   if (left->type == t.types.function) goto op_CallPython;
   CALL_NATIVELY(call_and_report(t, *frame, *left, args));
 }
 
-finish_failed_call:
-value = nullptr;
-finish_quick_call: {
+finish_failed_call : value = nullptr;
+finish_quick_call : {
   LOAD_CALL();
   SAVE_IP();
   if (owns_callee) decref(left);
@@ -195,7 +206,8 @@ finish_quick_call: {
 }
 
 // callee(*arguments, **keywords), with the three in a row from `a`.
-CASE(CallUnpacked) {
+CASE(CallUnpacked)
+{
   SAVE_IP();
   Frame* callee = nullptr;
   value = raw(call_unpacked(t, *frame, r + ip->a, ip->imm != 0, callee));
@@ -204,8 +216,7 @@ CASE(CallUnpacked) {
   if (LIKELY(!t.poll_due())) STORE_AND_NEXT(1);
 }
 
-poll_after_call:
-if (t.poll().failed()) {
+poll_after_call : if (t.poll().failed()) {
   decref(value);
   goto error;
 }
@@ -213,7 +224,8 @@ if (t.tracing && !frame->is_plain) move_to_plain(t, *frame);
 SWITCH_TO(frame);
 STORE_AND_NEXT(ip->width);
 
-CASE(Resume) {
+CASE(Resume)
+{
   ++t.steps;
   if (LIKELY(!t.poll_due())) NEXT(1);
   SAVE_IP();
@@ -224,7 +236,8 @@ CASE(Resume) {
   goto report_entry;
 }
 
-CASE(TracedResume) {
+CASE(TracedResume)
+{
   ++t.steps;
   SAVE_IP();
   if (t.poll_due()) CHECK(t.poll());
@@ -233,7 +246,8 @@ report_entry:
   NEXT(1);
 }
 
-CASE(Trace) {
+CASE(Trace)
+{
   Result<Instruction*> next = report_instruction(t, *frame, ip);
   ip = const_cast<Instruction*>(frame->ip);
   CHECK(next);

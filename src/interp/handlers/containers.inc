@@ -1,13 +1,15 @@
 // Subscripts, displays and unpacking.
 
 // Declares `index`: the position that the small int `key` names in a sequence, counting from the end if negative.
-#define GUARD_INDEX(sequence_type, key, general)                                                                       \
-  GUARD(left->type == t.types.sequence_type && (key)->type == t.types.integer && (key)->as<Int>().is_compact(), general); \
-  Size index = (key)->as<Int>().compact_value();                                                                       \
-  if (UNLIKELY(index < 0)) index += left->as<VarObject>().size;                                                        \
+#define GUARD_INDEX(sequence_type, key, general)                                                                \
+  GUARD(left->type == t.types.sequence_type && (key)->type == t.types.integer && (key)->as<Int>().is_compact(), \
+        general);                                                                                               \
+  Size index = (key)->as<Int>().compact_value();                                                                \
+  if (UNLIKELY(index < 0)) index += left->as<VarObject>().size;                                                 \
   GUARD(static_cast<size_t>(index) < static_cast<size_t>(left->as<VarObject>().size), general)
 
-CASE(GetItem) {
+CASE(GetItem)
+{
   LOAD_OPERANDS();
   SAVE_IP();
   Type* type = left->type;
@@ -30,7 +32,8 @@ CASE(GetItem) {
 }
 
 #define GET_SEQUENCE_ITEM(name, Layout, sequence_type) \
-  CASE(name) {                                         \
+  CASE(name)                                           \
+  {                                                    \
     LOAD_OPERANDS();                                   \
     GUARD_INDEX(sequence_type, right, GetItem);        \
     value = shared(left->as<Layout>().items[index]);   \
@@ -41,14 +44,16 @@ CASE(GetItem) {
 GET_SEQUENCE_ITEM(GetItemList, List, list);
 GET_SEQUENCE_ITEM(GetItemTuple, Tuple, tuple);
 
-CASE(GetItemStr) {
+CASE(GetItemStr)
+{
   LOAD_OPERANDS();
   GUARD_INDEX(str, right, GetItem);
   value = raw(Str::from_character(t, left->as<Str>()[index]));
   goto finish_binary;
 }
 
-CASE(GetItemDict) {
+CASE(GetItemDict)
+{
   LOAD_OPERANDS();
   GUARD(left->type == t.types.dict, GetItem);
   SAVE_IP();
@@ -64,7 +69,8 @@ CASE(GetItemDict) {
   STORE_AND_NEXT(1);
 }
 
-CASE(GetSlice) {
+CASE(GetSlice)
+{
   LOAD_OPERANDS();
   Object* stop = r[ip->c];
   SAVE_IP();
@@ -76,12 +82,14 @@ CASE(GetSlice) {
   STORE_AND_NEXT(1);
 }
 
-CASE(SetItem) {
+CASE(SetItem)
+{
   LOAD_OPERANDS();
   value = r[ip->c];
   SAVE_IP();
   ip->op = left->type == t.types.list && right->type == t.types.integer ? Op::SetItemList : Op::SetItem;
-  Result<void> stored = left->type == t.types.dict ? left->as<Dict>().set(t, *right, retain(value)) : set_item(t, *left, *right, value);
+  Result<void> stored =
+      left->type == t.types.dict ? left->as<Dict>().set(t, *right, retain(value)) : set_item(t, *left, *right, value);
   RELEASE_IF(kOwnsC, value);
   RELEASE_IF(kOwnsA, left);
   RELEASE_IF(kOwnsB, right);
@@ -89,7 +97,8 @@ CASE(SetItem) {
   NEXT(1);
 }
 
-CASE(SetItemList) {
+CASE(SetItemList)
+{
   LOAD_OPERANDS();
   GUARD_INDEX(list, right, SetItem);
   value = r[ip->c];
@@ -100,33 +109,36 @@ CASE(SetItemList) {
   NEXT(1);
 }
 
-#define FILL_FROM_LIST(Layout)                                                                     \
-  do {                                                                                             \
-    if (UNLIKELY(value == nullptr)) goto release_list_and_fail;                                    \
-    Object** items = value->as<Layout>().items;                                                    \
-    for (size_t i = 0; i < count; ++i) items[i] = take_listed(r, ip->list()[i]);                   \
-    value->as<Layout>().size = static_cast<Size>(count);                                           \
-    STORE_AND_NEXT(ip->width);                                                                     \
+#define FILL_FROM_LIST(Layout)                                                   \
+  do {                                                                           \
+    if (UNLIKELY(value == nullptr)) goto release_list_and_fail;                  \
+    Object** items = value->as<Layout>().items;                                  \
+    for (size_t i = 0; i < count; ++i) items[i] = take_listed(r, ip->list()[i]); \
+    value->as<Layout>().size = static_cast<Size>(count);                         \
+    STORE_AND_NEXT(ip->width);                                                   \
   } while (false)
 
-CASE(BuildTuple) {
+CASE(BuildTuple)
+{
   size_t count = ip->b;
-  value = count == 0 ? shared(t.singletons.empty_tuple) : raw(allocate_tracked<Tuple>(t, *t.types.tuple, sizeof(Tuple) + count * sizeof(void*)));
+  value = count == 0 ? shared(t.singletons.empty_tuple)
+                     : raw(allocate_tracked<Tuple>(t, *t.types.tuple, sizeof(Tuple) + count * sizeof(void*)));
   FILL_FROM_LIST(Tuple);
 }
 
-CASE(BuildList) {
+CASE(BuildList)
+{
   size_t count = ip->b;
   value = raw(List::make(t, static_cast<Size>(count)));
   FILL_FROM_LIST(List);
 }
 
-release_list_and_fail:
-SAVE_IP();
+release_list_and_fail : SAVE_IP();
 release_listed(r, ip->list(), ip->b);
 goto error;
 
-CASE(ListAppend) {
+CASE(ListAppend)
+{
   LOAD_OPERANDS();
   OWN(kOwnsB, right);
   SAVE_IP();
@@ -139,7 +151,8 @@ CASE(ListAppend) {
   NEXT(1);
 }
 
-CASE(Unpack) {
+CASE(Unpack)
+{
   left = r[ip->a];
   size_t count = ip->b;
   OWN(kOwnsA, left);

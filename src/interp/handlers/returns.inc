@@ -1,32 +1,35 @@
 // Leaving a frame: by returning, by yielding, or with an exception.
 
-#define REPORT_RETURN()                                  \
-  do {                                                   \
-    SAVE_IP();                                           \
-    if (report_return(t, *frame, *r[ip->a]).failed()) {  \
-      RELEASE(r[ip->a]);                                 \
-      goto error;                                        \
-    }                                                    \
+#define REPORT_RETURN()                                 \
+  do {                                                  \
+    SAVE_IP();                                          \
+    if (report_return(t, *frame, *r[ip->a]).failed()) { \
+      RELEASE(r[ip->a]);                                \
+      goto error;                                       \
+    }                                                   \
   } while (false)
 
-CASE(TracedReturn) {
+CASE(TracedReturn)
+{
   REPORT_RETURN();
   // A trace function that was set during this call is to see the caller's very next line.
   if (t.tracing && frame->on_return == kStoreResult && !frame->caller->is_plain) move_to_plain(t, *frame->caller);
   goto op_Return;
 }
 
-CASE(ReturnConst) {
+CASE(ReturnConst)
+{
   value = shared(ip->constant);
   goto return_value;
 }
 
-CASE(Return) {
+CASE(Return)
+{
   value = r[ip->a];
   OWN(kOwnsA, value);
 }
 
-return_value: {
+return_value : {
   SAVE_IP();
   if (UNLIKELY(frame->owner == Frame::Owner::Generator)) goto generator_ended;
   leave_frame(t, *frame);
@@ -50,7 +53,7 @@ return_value: {
   goto finish_quick_call;
 }
 
-generator_ended: {
+generator_ended : {
   uint8_t on_return = frame->on_return;
   finish_generator(t, Generator::of(*frame));
   if (on_return == kLeaveLoop) return value;
@@ -61,7 +64,8 @@ generator_ended: {
   goto end_of_iteration;
 }
 
-CASE(MakeGenerator) {
+CASE(MakeGenerator)
+{
   SAVE_IP();
   value = frame->owner == Frame::Owner::Thread ? raw(make_generator(t, *frame)) : raw<Object>(raise_bad_operand(t));
   CHECK_VALUE();
@@ -77,12 +81,14 @@ CASE(MakeGenerator) {
   goto finish_failed_call;
 }
 
-CASE(TracedYield) {
+CASE(TracedYield)
+{
   REPORT_RETURN();
   goto op_Yield;
 }
 
-CASE(Yield) {
+CASE(Yield)
+{
   value = r[ip->a];
   OWN(kOwnsA, value);
   SAVE_IP();
@@ -101,7 +107,8 @@ CASE(Yield) {
 }
 
 // One round of `yield from` or `await`: on to the Yield with what the delegate yields, or away with its result.
-CASE(Send) {
+CASE(Send)
+{
   left = r[ip->a];
   value = r[ip->b];
   SAVE_IP();
@@ -123,7 +130,8 @@ delegate_returned:
   NEXT(ip->imm);
 }
 
-CASE(Raise) {
+CASE(Raise)
+{
   SAVE_IP();
   if (ip->imm == 0 && t.handled_exception() != nullptr) {
     (void)t.restore_error(retain(t.handled_exception()));
@@ -133,7 +141,8 @@ CASE(Raise) {
   goto error;
 }
 
-CASE(EndAsyncFor) {
+CASE(EndAsyncFor)
+{
   SAVE_IP();
   if (!exception_matches(*r[ip->a - 1], t.type(exc::StopAsyncIteration))) goto op_Reraise;
   decref(r[ip->a - 1]);
@@ -141,7 +150,8 @@ CASE(EndAsyncFor) {
   NEXT(1);
 }
 
-CASE(Reraise) {
+CASE(Reraise)
+{
   SAVE_IP();
   value = r[ip->a - 1];
   right = r[ip->a - 1 - ip->imm];
@@ -150,17 +160,15 @@ CASE(Reraise) {
     goto error;
   }
   (void)t.restore_error(retain(value->as<Exception>()));
-  ip = find_handler(t, *frame, ip->imm != 0 && is<Int>(*right) ? static_cast<int>(right->as<Int>().compact_value()) : -1);
+  ip = find_handler(t, *frame,
+                    ip->imm != 0 && is<Int>(*right) ? static_cast<int>(right->as<Int>().compact_value()) : -1);
   goto handle;
 }
 
-error:
-SAVE_IP();
+error : SAVE_IP();
 record_exception(t, *frame);
-unwind:
-ip = find_handler(t, *frame);
-handle:
-if (ip != nullptr) DISPATCH();
+unwind : ip = find_handler(t, *frame);
+handle : if (ip != nullptr) DISPATCH();
 ip = const_cast<Instruction*>(frame->ip);
 value = nullptr;
 goto return_value;

@@ -13,7 +13,8 @@ struct AsyncYield : Object {
   void edges(auto& visit) { visit(value); }
 };
 
-constinit const TypeSpec AsyncYield::spec = {.name = "async_generator_wrapped_value", .layout = layout_of<AsyncYield>()};
+constinit const TypeSpec AsyncYield::spec = {.name = "async_generator_wrapped_value",
+                                             .layout = layout_of<AsyncYield>()};
 
 // One asend(), athrow() or aclose() in progress.
 struct AsyncStep : Object {
@@ -50,7 +51,8 @@ Result<Ref<>> unwrap_closing(Thread& t, AsyncStep& step, Result<Ref<>> outcome) 
 Result<Ref<>> asend_send(Thread& t, AsyncStep& self, Object& value) {
   if (self.phase == Phase::Done) return t.raise(exc::RuntimeError, "cannot reuse already awaited __anext__()/asend()");
   bool is_new = self.phase == Phase::New;
-  if (is_new && self.generator->is_running_async) return t.raise(exc::RuntimeError, "asynchronous generator is already running");
+  if (is_new && self.generator->is_running_async)
+    return t.raise(exc::RuntimeError, "asynchronous generator is already running");
   self.phase = Phase::Running;
   self.generator->is_running_async = true;
   return unwrap(t, self, send(t, *self.generator, is_new && t.is_none(value) ? *self.payload : value));
@@ -76,14 +78,16 @@ Result<Ref<>> athrow_send(Thread& t, AsyncStep& self, Object& value) {
   if (generator.is_running_async || generator.is_closed) {
     self.phase = Phase::Done;
     if (!generator.is_running_async) return t.raise(exc::StopAsyncIteration);
-    return t.raise(exc::RuntimeError, "{}(): asynchronous generator is already running", self.payload ? "athrow" : "aclose");
+    return t.raise(exc::RuntimeError, "{}(): asynchronous generator is already running",
+                   self.payload ? "athrow" : "aclose");
   }
   if (!t.is_none(value)) return t.raise(exc::RuntimeError, "can't send non-None value to a just-started coroutine");
   self.phase = Phase::Running;
   generator.is_running_async = true;
   if (!self.payload) generator.is_closed = true;
   Object* exit = &t.type(exc::GeneratorExit);
-  return finish_throwing(t, self, throw_into(t, generator, self.payload ? self.payload->as<Tuple>().as_args() : Args{&exit, 1}, false));
+  return finish_throwing(
+      t, self, throw_into(t, generator, self.payload ? self.payload->as<Tuple>().as_args() : Args{&exit, 1}, false));
 }
 
 Result<Ref<>> athrow_throw(Thread& t, AsyncStep& self, Rest arguments) {
@@ -111,8 +115,14 @@ void step_slots(Slots& s) {
   s.next = slot<send_none<Send>>;
 }
 
-constexpr TypeSpec kSendStepSpec = {.name = "async_generator_asend", .layout = layout_of<AsyncStep>(), .slots = step_slots<asend_send>, .methods = kStepMethods<asend_send, asend_throw>};
-constexpr TypeSpec kThrowStepSpec = {.name = "async_generator_athrow", .layout = layout_of<AsyncStep>(), .slots = step_slots<athrow_send>, .methods = kStepMethods<athrow_send, athrow_throw>};
+constexpr TypeSpec kSendStepSpec = {.name = "async_generator_asend",
+                                    .layout = layout_of<AsyncStep>(),
+                                    .slots = step_slots<asend_send>,
+                                    .methods = kStepMethods<asend_send, asend_throw>};
+constexpr TypeSpec kThrowStepSpec = {.name = "async_generator_athrow",
+                                     .layout = layout_of<AsyncStep>(),
+                                     .slots = step_slots<athrow_send>,
+                                     .methods = kStepMethods<athrow_send, athrow_throw>};
 
 Result<Ref<>> start_step(Thread& t, Generator& generator, const TypeSpec& spec, Object* payload) {
   if (!std::exchange(generator.hooks_started, true)) {
@@ -140,8 +150,11 @@ constexpr Method kAsyncGeneratorMethods[] = {
 };
 
 constexpr Accessor kAsyncGeneratorAccessors[] = {
-    generator_access::kName, generator_access::kQualifiedName, getter<delegate_of>("ag_await"),
-    getter<generator_access::frame>("ag_frame"), getter<generator_access::code>("ag_code"),
+    generator_access::kName,
+    generator_access::kQualifiedName,
+    getter<delegate_of>("ag_await"),
+    getter<generator_access::frame>("ag_frame"),
+    getter<generator_access::code>("ag_code"),
     member<&Generator::is_running_async>("ag_running"),
 };
 
@@ -156,12 +169,13 @@ Result<Ref<>> wrap_async_yield(Thread& t, Object& value) {
 constinit const TypeSpec kAsyncGeneratorSpec = {
     .name = "async_generator",
     .layout = layout_of<Generator>(),
-    .slots = [](Slots& s) {
-      s.repr = slot<generator_access::repr>;
-      s.async_iter = return_self;
-      s.async_next = slot<anext>;
-      s.finalize = slot<finalize_generator>;
-    },
+    .slots =
+        [](Slots& s) {
+          s.repr = slot<generator_access::repr>;
+          s.async_iter = return_self;
+          s.async_next = slot<anext>;
+          s.finalize = slot<finalize_generator>;
+        },
     .methods = kAsyncGeneratorMethods,
     .accessors = kAsyncGeneratorAccessors,
 };

@@ -12,7 +12,9 @@ namespace {
 using State = Generator::State;
 
 const char* kind_of(Thread& t, Generator& generator) {
-  return generator.type == t.types.coroutine ? "coroutine" : generator.type == t.types.generator ? "generator" : "async generator";
+  return generator.type == t.types.coroutine   ? "coroutine"
+         : generator.type == t.types.generator ? "generator"
+                                               : "async generator";
 }
 
 Generator* as_generator_or_coroutine(Thread& t, Object& object) {
@@ -53,28 +55,33 @@ Result<void> close_generator(Thread& t, Generator& generator) {
   if (generator.state == State::Finished) return {};
   // With no handler in its code, nothing could notice the GeneratorExit.
   Object* delegate = delegate_of(t, generator);
-  if (generator.state != State::Running && delegate == nullptr && generator.code->exception_table->size == 0 && !t.tracing) {
+  if (generator.state != State::Running && delegate == nullptr && generator.code->exception_table->size == 0 &&
+      !t.tracing) {
     generator.discard_frame();
     return {};
   }
   if (delegate == nullptr || !close_delegate(t, generator, *delegate).failed()) (void)t.raise(exc::GeneratorExit);
   bool has_returned = false;
-  if (!resume(t, generator, nullptr, has_returned).or_null()) return t.catch_error(exc::GeneratorExit) ? Result<void>() : Failure{};
+  if (!resume(t, generator, nullptr, has_returned).or_null())
+    return t.catch_error(exc::GeneratorExit) ? Result<void>() : Failure{};
   return has_returned ? Result<void>() : t.raise(exc::RuntimeError, "{} ignored GeneratorExit", kind_of(t, generator));
 }
 
-Result<Ref<>> throw_into_delegate(Thread& t, Generator& generator, Object& delegate, const Args& args, bool closes_delegate) {
+Result<Ref<>> throw_into_delegate(Thread& t, Generator& generator, Object& delegate, const Args& args,
+                                  bool closes_delegate) {
   Recursion level(t);
   TRY(level.check());
   Generator* inner = as_generator_or_coroutine(t, delegate);
   Ref<> method = inner == nullptr ? TRY(find_attribute(t, delegate, "throw")) : nullptr;
-  if (generator.state != State::Suspended || delegate_of(t, generator) != &delegate) return throw_into(t, generator, args, closes_delegate);
+  if (generator.state != State::Suspended || delegate_of(t, generator) != &delegate)
+    return throw_into(t, generator, args, closes_delegate);
   if (inner == nullptr && !method) return nullptr;
   Ref<> yielded = while_delegating(generator, [&] {
     // Linking the frame in lets the delegate's stack trace show it.
     Frame& frame = generator.frame();
     frame.caller = std::exchange(t.frame, &frame);
-    Ref<> result = (inner != nullptr ? throw_into(t, *inner, args, closes_delegate) : call_with(t, *method, args)).or_null();
+    Ref<> result =
+        (inner != nullptr ? throw_into(t, *inner, args, closes_delegate) : call_with(t, *method, args)).or_null();
     t.frame = std::exchange(frame.caller, nullptr);
     return result;
   });
@@ -87,10 +94,13 @@ Result<Ref<>> throw_into_delegate(Thread& t, Generator& generator, Object& deleg
 Result<Ref<Exception>> thrown_exception(Thread& t, const Args& args) {
   Object* value = args.count > 1 && !t.is_none(args[1]) ? &args[1] : nullptr;
   Object* traceback = args.count > 2 && !t.is_none(args[2]) ? &args[2] : nullptr;
-  if (traceback != nullptr && !is<Traceback>(*traceback)) return t.raise(exc::TypeError, "throw() third argument must be a traceback object");
-  if (is<Exception>(args[0]) && value != nullptr) return t.raise(exc::TypeError, "instance exception may not have a separate value");
+  if (traceback != nullptr && !is<Traceback>(*traceback))
+    return t.raise(exc::TypeError, "throw() third argument must be a traceback object");
+  if (is<Exception>(args[0]) && value != nullptr)
+    return t.raise(exc::TypeError, "instance exception may not have a separate value");
   if (!is<Exception>(args[0]) && !is_exception_class(args[0])) {
-    return t.raise(exc::TypeError, "exceptions must be classes or instances deriving from BaseException, not {}", *args[0].type);
+    return t.raise(exc::TypeError, "exceptions must be classes or instances deriving from BaseException, not {}",
+                   *args[0].type);
   }
   Ref<Exception> exception = instantiate_exception(t, args[0], value).or_null();
   if (!exception) exception = t.take_error();  // What its constructor raised is thrown instead.
@@ -98,7 +108,9 @@ Result<Ref<Exception>> thrown_exception(Thread& t, const Args& args) {
   return exception;
 }
 
-Result<Ref<>> throw_method(Thread& t, Generator& self, Rest arguments) { return throw_into(t, self, arguments.as_args()); }
+Result<Ref<>> throw_method(Thread& t, Generator& self, Rest arguments) {
+  return throw_into(t, self, arguments.as_args());
+}
 
 Maybe generator_next(Thread& t, Generator& self) {
   bool has_returned = false;
@@ -132,7 +144,9 @@ Result<Ref<>> wrap_coroutine(Thread& t, Generator& self) {
 
 Result<Ref<>> wrapper_send(Thread& t, CoroutineWrapper& self, Object& value) { return send(t, *self.coroutine, value); }
 Result<Ref<>> wrapper_next(Thread& t, CoroutineWrapper& self) { return send(t, *self.coroutine, *t.singletons.none); }
-Result<Ref<>> wrapper_throw(Thread& t, CoroutineWrapper& self, Rest arguments) { return throw_method(t, *self.coroutine, arguments); }
+Result<Ref<>> wrapper_throw(Thread& t, CoroutineWrapper& self, Rest arguments) {
+  return throw_method(t, *self.coroutine, arguments);
+}
 Result<void> wrapper_close(Thread& t, CoroutineWrapper& self) { return close_generator(t, *self.coroutine); }
 
 constexpr Method kWrapperMethods[] = {
@@ -144,10 +158,11 @@ constexpr Method kWrapperMethods[] = {
 constinit const TypeSpec CoroutineWrapper::spec = {
     .name = "coroutine_wrapper",
     .layout = layout_of<CoroutineWrapper>(),
-    .slots = [](Slots& s) {
-      s.iter = return_self;
-      s.next = slot<wrapper_next>;
-    },
+    .slots =
+        [](Slots& s) {
+          s.iter = return_self;
+          s.next = slot<wrapper_next>;
+        },
     .methods = kWrapperMethods,
 };
 
@@ -160,13 +175,23 @@ constexpr Method kGeneratorMethods[] = {
 namespace access = generator_access;
 
 constexpr Accessor kGeneratorAccessors[] = {
-    access::kName, access::kQualifiedName, getter<delegate_of>("gi_yieldfrom"), getter<access::is_running>("gi_running"),
-    getter<access::frame>("gi_frame"), getter<access::is_suspended>("gi_suspended"), getter<access::code>("gi_code"),
+    access::kName,
+    access::kQualifiedName,
+    getter<delegate_of>("gi_yieldfrom"),
+    getter<access::is_running>("gi_running"),
+    getter<access::frame>("gi_frame"),
+    getter<access::is_suspended>("gi_suspended"),
+    getter<access::code>("gi_code"),
 };
 
 constexpr Accessor kCoroutineAccessors[] = {
-    access::kName, access::kQualifiedName, getter<delegate_of>("cr_await"), getter<access::is_running>("cr_running"),
-    getter<access::frame>("cr_frame"), getter<access::is_suspended>("cr_suspended"), getter<access::code>("cr_code"),
+    access::kName,
+    access::kQualifiedName,
+    getter<delegate_of>("cr_await"),
+    getter<access::is_running>("cr_running"),
+    getter<access::frame>("cr_frame"),
+    getter<access::is_suspended>("cr_suspended"),
+    getter<access::code>("cr_code"),
     member<&Generator::origin_or_finalizer>("cr_origin"),
 };
 
@@ -175,7 +200,8 @@ constexpr Accessor kCoroutineAccessors[] = {
 Result<Ref<>> resume(Thread& t, Generator& generator, Object* sent, bool& has_returned) {
   if (generator.state == State::Running) return t.raise(exc::ValueError, "{} already executing", kind_of(t, generator));
   if (generator.state == State::Finished) {
-    if (generator.type == t.types.coroutine) return t.raise(exc::RuntimeError, "cannot reuse already awaited coroutine");
+    if (generator.type == t.types.coroutine)
+      return t.raise(exc::RuntimeError, "cannot reuse already awaited coroutine");
     if (sent == nullptr) return Failure{};
     has_returned = true;
     return t.none();
@@ -193,7 +219,6 @@ Result<Ref<>> resume(Thread& t, Generator& generator, Object* sent, bool& has_re
 }
 
 Result<Ref<>> send(Thread& t, Generator& generator, Object& value) { return step(t, generator, &value); }
-
 
 Result<Ref<>> throw_into(Thread& t, Generator& generator, const Args& args, bool closes_delegate) {
   TRY(check_argument_count(t, "throw", args.count, 1, 3));
@@ -225,13 +250,16 @@ Failure raise_stop_iteration(Thread& t, Object& value) {
 Result<Ref<>> awaitable_iterator(Thread& t, Object& awaitable) {
   auto is_coroutine = [&](Object& object) {
     return object.type == t.types.coroutine ||
-           (object.type == t.types.generator && (object.as<Generator>().code->flags & code_flag::kIterableCoroutine) != 0);
+           (object.type == t.types.generator &&
+            (object.as<Generator>().code->flags & code_flag::kIterableCoroutine) != 0);
   };
   if (is_coroutine(awaitable)) return retain(awaitable);
-  if (awaitable.type->slots.await == nullptr) return t.raise(exc::TypeError, "object {} can't be used in 'await' expression", *awaitable.type);
+  if (awaitable.type->slots.await == nullptr)
+    return t.raise(exc::TypeError, "object {} can't be used in 'await' expression", *awaitable.type);
   Ref<> iterator = TRY(awaitable.type->slots.await(t, awaitable));
   if (is_coroutine(*iterator)) return t.raise(exc::TypeError, "__await__() returned a coroutine");
-  if (!is_iterator(*iterator)) return t.raise(exc::TypeError, "__await__() returned non-iterator of type '{}'", *iterator->type);
+  if (!is_iterator(*iterator))
+    return t.raise(exc::TypeError, "__await__() returned non-iterator of type '{}'", *iterator->type);
   return iterator;
 }
 
@@ -259,7 +287,8 @@ Result<void> set_name(Thread& t, Generator& self, Object* value) {
 }
 
 Result<void> set_qualified_name(Thread& t, Generator& self, Object* value) {
-  if (value == nullptr || !is<Str>(*value)) return t.raise(exc::TypeError, "__qualname__ must be set to a string object");
+  if (value == nullptr || !is<Str>(*value))
+    return t.raise(exc::TypeError, "__qualname__ must be set to a string object");
   self.qualified_name = retain(value->as<Str>());
   return {};
 }
@@ -273,12 +302,13 @@ Result<FrameObject*> frame(Thread& t, Generator& self) {
 constinit const TypeSpec kGeneratorSpec = {
     .name = "generator",
     .layout = layout_of<Generator>(),
-    .slots = [](Slots& s) {
-      s.repr = slot<access::repr>;
-      s.iter = return_self;
-      s.next = slot<generator_next>;
-      s.finalize = slot<finalize_generator>;
-    },
+    .slots =
+        [](Slots& s) {
+          s.repr = slot<access::repr>;
+          s.iter = return_self;
+          s.next = slot<generator_next>;
+          s.finalize = slot<finalize_generator>;
+        },
     .methods = kGeneratorMethods,
     .accessors = kGeneratorAccessors,
 };
@@ -286,11 +316,12 @@ constinit const TypeSpec kGeneratorSpec = {
 constinit const TypeSpec kCoroutineSpec = {
     .name = "coroutine",
     .layout = layout_of<Generator>(),
-    .slots = [](Slots& s) {
-      s.repr = slot<access::repr>;
-      s.await = slot<wrap_coroutine>;
-      s.finalize = slot<finalize_generator>;
-    },
+    .slots =
+        [](Slots& s) {
+          s.repr = slot<access::repr>;
+          s.await = slot<wrap_coroutine>;
+          s.finalize = slot<finalize_generator>;
+        },
     .methods = kGeneratorMethods,
     .accessors = kCoroutineAccessors,
 };

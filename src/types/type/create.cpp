@@ -18,7 +18,9 @@ namespace {
 
 constexpr int kFirstSlack = 30;
 
-WeakReference* first_weak_reference(Thread&, Object& self) { return weak_list(self) != nullptr ? weak_list(self)->first : nullptr; }
+WeakReference* first_weak_reference(Thread&, Object& self) {
+  return weak_list(self) != nullptr ? weak_list(self)->first : nullptr;
+}
 
 constexpr Accessor kWeakReferenceAccessor = getter<first_weak_reference>("__weakref__");
 
@@ -45,15 +47,18 @@ Result<NewFields> plan_fields(Thread& t, Str& class_name, Type& base, Tuple& bas
   if (!declared) return NewFields{retain(t.singletons.empty_tuple), may_add_dict, may_add_weak_list};
 
   Ref<Tuple> names = TRY(is<Str>(*declared) ? tuple_of(t, declared) : Tuple::from_iterable(t, *declared));
-  if (names->size > 0 && is_variable) return t.raise(exc::TypeError, "nonempty __slots__ not supported for subtype of '{}'", base);
+  if (names->size > 0 && is_variable)
+    return t.raise(exc::TypeError, "nonempty __slots__ not supported for subtype of '{}'", base);
   NewFields fields;
   Ref<List> members = TRY(List::make(t));
   for (Object* entry : *names) {
     auto* name = cast_if<Str>(*entry);
     if (name == nullptr) return t.raise(exc::TypeError, "__slots__ items must be strings, not '{}'", *entry->type);
-    if (!TRY(is_true(t, *TRY(call(t, *t.types.str->lookup(t, "isidentifier"), name))))) return t.raise(exc::TypeError, "__slots__ must be identifiers");
+    if (!TRY(is_true(t, *TRY(call(t, *t.types.str->lookup(t, "isidentifier"), name)))))
+      return t.raise(exc::TypeError, "__slots__ must be identifiers");
     if (name->equals("__dict__")) {
-      if (!may_add_dict || std::exchange(fields.dict, true)) return t.raise(exc::TypeError, "__dict__ slot disallowed: we already got one");
+      if (!may_add_dict || std::exchange(fields.dict, true))
+        return t.raise(exc::TypeError, "__dict__ slot disallowed: we already got one");
     } else if (name->equals("__weakref__")) {
       if (!may_add_weak_list || std::exchange(fields.weak_list, true)) {
         return t.raise(exc::TypeError, "__weakref__ slot disallowed: either we already got one, or __itemsize__ != 0");
@@ -88,7 +93,8 @@ Result<void> lay_out(Thread& t, Type& type, const NewFields& fields) {
   type.prefix_size = std::max<uint32_t>(base.prefix_size, sizeof(CollectorLinks));
   type.dict_offset = base.dict_offset;
   type.weak_offset = base.weak_offset;
-  type.flags = type_flag::kClass | type_flag::kBaseType | type_flag::kCollected | (base.flags & (type_flag::kInlineAttributes | type_flag::kMatchSelf));
+  type.flags = type_flag::kClass | type_flag::kBaseType | type_flag::kCollected |
+               (base.flags & (type_flag::kInlineAttributes | type_flag::kMatchSelf));
   type.member_names = retain(fields.members);
   type.member_count = static_cast<uint32_t>(fields.members->size);
 
@@ -121,7 +127,8 @@ Result<void> add_descriptors(Thread& t, Type& type, const NewFields& fields) {
     member->offset = type.first_member_offset + static_cast<int32_t>(8 * i);
     TRY(type.attributes->set_default(t, name, *member));
   }
-  for (const Accessor* accessor : {fields.dict ? &kDictAccessor : nullptr, fields.weak_list ? &kWeakReferenceAccessor : nullptr}) {
+  for (const Accessor* accessor :
+       {fields.dict ? &kDictAccessor : nullptr, fields.weak_list ? &kWeakReferenceAccessor : nullptr}) {
     if (accessor == nullptr) continue;
     Str& name = t.name(Literal::from_table(accessor->name));
     Ref<Descriptor> descriptor = TRY(Descriptor::make(t, *t.types.accessor_descriptor, type, name));
@@ -140,7 +147,8 @@ Result<void> wrap_implicitly(Thread& t, Dict& dict, Literal name, Type& wrapper)
 // Moves what belongs to the type itself out of the class body's namespace, and adds what is implied.
 Result<void> digest_namespace(Thread& t, Type& type) {
   Dict& dict = *type.attributes;
-  if (Object* module = t.frame != nullptr ? t.frame->globals().find(t, "__name__") : nullptr) TRY(dict.set_default(t, t.name("__module__"), *module));
+  if (Object* module = t.frame != nullptr ? t.frame->globals().find(t, "__name__") : nullptr)
+    TRY(dict.set_default(t, t.name("__module__"), *module));
   if (Ref<> name = TRY(dict.pop(t, t.name("__qualname__")))) {
     if (!is<Str>(*name)) return t.raise(exc::TypeError, "type __qualname__ must be a str, not {}", *name->type);
     type.qualified_name = name.cast<Str>();
@@ -150,7 +158,8 @@ Result<void> digest_namespace(Thread& t, Type& type) {
   TRY(wrap_implicitly(t, dict, "__init_subclass__", *t.types.class_method));
   TRY(wrap_implicitly(t, dict, "__class_getitem__", *t.types.class_method));
   if (Ref<> cell = TRY(dict.pop(t, t.name("__classcell__")))) {
-    if (!is<Cell>(*cell)) return t.raise(exc::TypeError, "__classcell__ must be a nonlocal cell, not {}", Repr{*cell->type});
+    if (!is<Cell>(*cell))
+      return t.raise(exc::TypeError, "__classcell__ must be a nonlocal cell, not {}", Repr{*cell->type});
     cell->as<Cell>().value = retain(type);
   }
   return {};
@@ -180,18 +189,21 @@ Result<void> announce_names(Thread& t, Type& type) {
     Ref<> hook = TRY(find_special(t, *entry->value, "__set_name__"));
     if (!hook || call(t, *hook, type, entry->key).or_null()) continue;
     Ref<Exception> cause = t.take_error();
-    (void)t.raise(exc::RuntimeError, "Error calling __set_name__ on '{}' instance {} in '{}'", *entry->value->type, Repr{*entry->key}, type);
+    (void)t.raise(exc::RuntimeError, "Error calling __set_name__ on '{}' instance {} in '{}'", *entry->value->type,
+                  Repr{*entry->key}, type);
     return t.chain_cause(std::move(cause));
   }
   return {};
 }
 
 Result<void> check_class_arguments(Thread& t, const Args& args) {
-  if (args.count != 3) return t.raise(exc::TypeError, "type.__new__() takes exactly 3 arguments ({} given)", args.count);
+  if (args.count != 3)
+    return t.raise(exc::TypeError, "type.__new__() takes exactly 3 arguments ({} given)", args.count);
   constexpr Kind kKinds[] = {Kind::Str, Kind::Tuple, Kind::Dict};
   for (int i = 0; i < 3; ++i) {
     if (args[i].type->kind == kKinds[i]) continue;
-    return t.raise(exc::TypeError, "type.__new__() argument {} must be {}, not {}", i + 1, kind_name(kKinds[i]), t.is_none(args[i]) ? "None" : args[i].type->name());
+    return t.raise(exc::TypeError, "type.__new__() argument {} must be {}, not {}", i + 1, kind_name(kKinds[i]),
+                   t.is_none(args[i]) ? "None" : args[i].type->name());
   }
   for (Object* base : args[1].as<Tuple>()) {
     if (!is<Type>(*base) && TRY(find_attribute(t, *base, "__mro_entries__"))) {
@@ -204,7 +216,8 @@ Result<void> check_class_arguments(Thread& t, const Args& args) {
 }  // namespace
 
 Result<void> check_type_name(Thread& t, Str& name) {
-  if (TRY(name.utf8(t)).find('\0') != std::string_view::npos) return t.raise(exc::ValueError, "type name must not contain null characters");
+  if (TRY(name.utf8(t)).find('\0') != std::string_view::npos)
+    return t.raise(exc::ValueError, "type name must not contain null characters");
   return {};
 }
 
@@ -212,7 +225,8 @@ Result<Ref<>> construct_class(Thread& t, Type& given_metatype, const Args& args)
   TRY(check_class_arguments(t, args));
   Str& name = args[0].as<Str>();
   Type& metatype = *TRY(most_derived_metaclass(t, given_metatype, args[1].as<Tuple>()));
-  if (&metatype != &given_metatype && metatype.slots.construct != construct_class) return metatype.slots.construct(t, metatype, args);
+  if (&metatype != &given_metatype && metatype.slots.construct != construct_class)
+    return metatype.slots.construct(t, metatype, args);
   Ref<Tuple> bases = args[1].as<Tuple>().size != 0 ? retain(args[1].as<Tuple>()) : TRY(tuple_of(t, t.types.object));
   Ref<Type> base = retain(TRY(layout_base(t, *bases)));
   TRY(check_type_name(t, name));

@@ -16,7 +16,9 @@ namespace {
 // The nearest type that gives its instances fields of their own. A __dict__ or __weakref__ does not count.
 Type& solid_base(Type& type) {
   Type* step = &type;
-  while (step->base && (step->is_class() ? step->member_count == 0 : step->basic_size == step->base->basic_size && step->kind == step->base->kind)) {
+  while (step->base &&
+         (step->is_class() ? step->member_count == 0
+                           : step->basic_size == step->base->basic_size && step->kind == step->base->kind)) {
     step = step->base.get();
   }
   return *step;
@@ -24,7 +26,8 @@ Type& solid_base(Type& type) {
 
 bool adds_nothing(Type& type) {
   Type* base = type.base.get();
-  return type.is_class() && type.basic_size == base->basic_size && type.prefix_size == base->prefix_size && has_instance_dict(type) == has_instance_dict(*base);
+  return type.is_class() && type.basic_size == base->basic_size && type.prefix_size == base->prefix_size &&
+         has_instance_dict(type) == has_instance_dict(*base);
 }
 
 Result<bool> have_same_layout(Thread& t, Type& one, Type& other) {
@@ -34,8 +37,9 @@ Result<bool> have_same_layout(Thread& t, Type& one, Type& other) {
   while (adds_nothing(*first)) first = first->base.get();
   while (adds_nothing(*second)) second = second->base.get();
   if (first == second) return true;
-  if (!first->is_class() || !second->is_class() || first->base.get() != second->base.get() || first->basic_size != second->basic_size ||
-      first->weak_offset != second->weak_offset || first->dict_offset != second->dict_offset) {
+  if (!first->is_class() || !second->is_class() || first->base.get() != second->base.get() ||
+      first->basic_size != second->basic_size || first->weak_offset != second->weak_offset ||
+      first->dict_offset != second->dict_offset) {
     return false;
   }
   return same_or_equal(t, *first->member_names, *second->member_names);
@@ -49,7 +53,8 @@ Failure raise_inconsistent(Thread& t, const Vector<std::span<Object* const>>& or
     if (names.size() != 0) names.append_ascii(", ");
     names.append(*orders[i][0]->as<Type>().name_object);
   }
-  return t.raise(exc::TypeError, "Cannot create a consistent method resolution\norder (MRO) for bases {}", *TRY(names.finish()));
+  return t.raise(exc::TypeError, "Cannot create a consistent method resolution\norder (MRO) for bases {}",
+                 *TRY(names.finish()));
 }
 
 struct OldMro {
@@ -75,7 +80,9 @@ Result<Type*> most_derived_metaclass(Thread& t, Type& given, Tuple& bases) {
   for (Object* base : bases) {
     if (winner->is_subtype_of(*base->type)) continue;
     if (!base->type->is_subtype_of(*winner)) {
-      return t.raise(exc::TypeError, "metaclass conflict: the metaclass of a derived class must be a (non-strict) subclass of the metaclasses of all its bases");
+      return t.raise(exc::TypeError,
+                     "metaclass conflict: the metaclass of a derived class must be a (non-strict) subclass of the "
+                     "metaclasses of all its bases");
     }
     winner = base->type;
   }
@@ -87,13 +94,17 @@ Result<Type*> layout_base(Thread& t, Tuple& bases) {
   for (Object* entry : bases) {
     auto* base = cast_if<Type>(*entry);
     if (base == nullptr) return t.raise(exc::TypeError, "bases must be types");
-    if (!base->has(type_flag::kBaseType)) return t.raise(exc::TypeError, "type '{}' is not an acceptable base type", *base);
+    if (!base->has(type_flag::kBaseType))
+      return t.raise(exc::TypeError, "type '{}' is not an acceptable base type", *base);
     if (best != nullptr && solid_base(*best).is_subtype_of(solid_base(*base))) {
       // Among bases of one layout, the native one nearest to the class knows how to construct it.
-      if (&solid_base(*best) == &solid_base(*base) && best->native_spec == &kObjectSpec && base->native_spec != &kObjectSpec) best = base;
+      if (&solid_base(*best) == &solid_base(*base) && best->native_spec == &kObjectSpec &&
+          base->native_spec != &kObjectSpec)
+        best = base;
       continue;
     }
-    if (best != nullptr && !solid_base(*base).is_subtype_of(solid_base(*best))) return t.raise(exc::TypeError, "multiple bases have instance lay-out conflict");
+    if (best != nullptr && !solid_base(*base).is_subtype_of(solid_base(*best)))
+      return t.raise(exc::TypeError, "multiple bases have instance lay-out conflict");
     best = base;
   }
   return best;
@@ -102,7 +113,8 @@ Result<Type*> layout_base(Thread& t, Tuple& bases) {
 Result<void> check_same_layout(Thread& t, Type& from, Type& to, const char* attribute) {
   if (TRY(have_same_layout(t, from, to))) return {};
   bool frees_alike = from.has(type_flag::kCollected) == to.has(type_flag::kCollected);
-  return t.raise(exc::TypeError, "{} assignment: '{}' {} differs from '{}'", attribute, to, frees_alike ? "object layout" : "deallocator", from);
+  return t.raise(exc::TypeError, "{} assignment: '{}' {} differs from '{}'", attribute, to,
+                 frees_alike ? "object layout" : "deallocator", from);
 }
 
 Result<Ref<List>> linearize(Thread& t, Type& type) {
@@ -112,7 +124,8 @@ Result<Ref<List>> linearize(Thread& t, Type& type) {
   for (Object* const& entry : *type.bases) {
     Type& base = entry->as<Type>();
     if (!base.mro) return t.raise(exc::TypeError, "Cannot extend an incomplete type '{}'", base);
-    if (std::find(&entry + 1, type.bases->end(), entry) != type.bases->end()) return t.raise(exc::TypeError, "duplicate base class {}", *base.name_object);
+    if (std::find(&entry + 1, type.bases->end(), entry) != type.bases->end())
+      return t.raise(exc::TypeError, "duplicate base class {}", *base.name_object);
     TRY(orders.push(t, base.mro->span()));
   }
   if (orders.size() == 1) {
@@ -121,10 +134,13 @@ Result<Ref<List>> linearize(Thread& t, Type& type) {
   }
   TRY(orders.push(t, type.bases->span()));
   auto is_in_a_tail = [&](Object* candidate) {
-    return std::any_of(orders.begin(), orders.end(), [&](auto order) { return !order.empty() && std::find(order.begin() + 1, order.end(), candidate) != order.end(); });
+    return std::any_of(orders.begin(), orders.end(), [&](auto order) {
+      return !order.empty() && std::find(order.begin() + 1, order.end(), candidate) != order.end();
+    });
   };
   while (!std::all_of(orders.begin(), orders.end(), [](auto order) { return order.empty(); })) {
-    auto* chosen = std::find_if(orders.begin(), orders.end(), [&](auto order) { return !order.empty() && !is_in_a_tail(order[0]); });
+    auto* chosen = std::find_if(orders.begin(), orders.end(),
+                                [&](auto order) { return !order.empty() && !is_in_a_tail(order[0]); });
     if (chosen == orders.end()) return raise_inconsistent(t, orders);
     Object* next = chosen->front();
     TRY(result->append(t, retain(next)));
@@ -145,7 +161,8 @@ Result<void> assign_mro(Thread& t, Type& type) {
     if (entry->as<Type>().has(type_flag::kForeignMro)) is_custom = true;
     Type* step = &type;
     while (is_custom && step != nullptr && step != &solid_base(entry->as<Type>())) step = step->base.get();
-    if (step == nullptr) return t.raise(exc::TypeError, "mro() returned base with unsuitable layout ('{}')", entry->as<Type>());
+    if (step == nullptr)
+      return t.raise(exc::TypeError, "mro() returned base with unsuitable layout ('{}')", entry->as<Type>());
   }
   type.modified();
   if (is_custom) type.flags |= type_flag::kForeignMro;
@@ -155,12 +172,15 @@ Result<void> assign_mro(Thread& t, Type& type) {
 
 Result<void> set_bases(Thread& t, Type& type, Object* value) {
   auto* bases = cast_if<Tuple>(*value);
-  if (bases == nullptr) return t.raise(exc::TypeError, "can only assign tuple to {}.__bases__, not {}", type, *value->type);
+  if (bases == nullptr)
+    return t.raise(exc::TypeError, "can only assign tuple to {}.__bases__, not {}", type, *value->type);
   if (bases->size == 0) return t.raise(exc::TypeError, "can only assign non-empty tuple to {}.__bases__, not ()", type);
   for (Object* entry : *bases) {
-    if (!is<Type>(*entry)) return t.raise(exc::TypeError, "{}.__bases__ must be tuple of classes, not '{}'", type, *entry->type);
+    if (!is<Type>(*entry))
+      return t.raise(exc::TypeError, "{}.__bases__ must be tuple of classes, not '{}'", type, *entry->type);
     bool is_cycle = entry->as<Type>().is_subtype_of(type);
-    for (Type* step = &entry->as<Type>(); step != nullptr; step = step->base.get()) is_cycle = is_cycle || step == &type;
+    for (Type* step = &entry->as<Type>(); step != nullptr; step = step->base.get())
+      is_cycle = is_cycle || step == &type;
     if (is_cycle) return t.raise(exc::TypeError, "a __bases__ item causes an inheritance cycle");
   }
   Ref<Type> base = retain(TRY(layout_base(t, *bases)));

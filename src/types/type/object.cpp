@@ -14,8 +14,8 @@ bool has_arguments(const Args& args) { return args.count != 0 || args.keywords !
 Failure raise_abstract(Thread& t, Type& type) {
   Ref<List> names = TRY(List::from_iterable(t, *TRY(get_attribute(t, type, "__abstractmethods__"))));
   TRY(sort_list(t, *names, nullptr, false));
-  return t.raise(exc::TypeError, "Can't instantiate abstract class {} with abstract method{} {}", type, names->size > 1 ? "s" : "",
-                 Text{*TRY(call_method(t, t.name(", "), "join", names))});
+  return t.raise(exc::TypeError, "Can't instantiate abstract class {} with abstract method{} {}", type,
+                 names->size > 1 ? "s" : "", Text{*TRY(call_method(t, t.name(", "), "join", names))});
 }
 
 Result<Ref<Str>> object_repr(Thread& t, Object& self) {
@@ -36,7 +36,8 @@ Type& object_class(Thread&, Object& self) { return *self.type; }
 Result<void> set_object_class(Thread& t, Object& self, Object* value) {
   if (value == nullptr) return t.raise(exc::TypeError, "can't delete __class__ attribute");
   auto* type = cast_if<Type>(*value);
-  if (type == nullptr) return t.raise(exc::TypeError, "__class__ must be set to a class, not '{}' object", *value->type);
+  if (type == nullptr)
+    return t.raise(exc::TypeError, "__class__ must be set to a class, not '{}' object", *value->type);
   if (!(type->kind == Kind::Module && is<Module>(self)) && (!type->is_class() || !self.type->is_class())) {
     return t.raise(exc::TypeError, "__class__ assignment only supported for mutable types or ModuleType subclasses");
   }
@@ -51,8 +52,10 @@ Ref<> subclass_hook(Thread& t, Type&, Rest) { return t.not_implemented(); }
 
 Result<void> init_subclass(Thread& t, Type& type, const Args& args) {
   if (!has_arguments(args)) return {};
-  if (args.keywords != nullptr) return t.raise(exc::TypeError, "{}.__init_subclass__() takes no keyword arguments", *type.qualified_name);
-  return t.raise(exc::TypeError, "{}.__init_subclass__() takes no arguments ({} given)", *type.qualified_name, args.count);
+  if (args.keywords != nullptr)
+    return t.raise(exc::TypeError, "{}.__init_subclass__() takes no keyword arguments", *type.qualified_name);
+  return t.raise(exc::TypeError, "{}.__init_subclass__() takes no arguments ({} given)", *type.qualified_name,
+                 args.count);
 }
 
 Result<Ref<Str>> object_format(Thread& t, Object& self, Str& spec) {
@@ -90,7 +93,8 @@ constexpr Accessor kObjectAccessors[] = {property<object_class, set_object_class
 // Arguments are an error here unless the class has overridden just the other one of __new__ and __init__.
 Result<Ref<>> construct_object(Thread& t, Type& type, const Args& args) {
   if (has_arguments(args)) {
-    if (type.slots.construct != construct_object) return t.raise(exc::TypeError, "object.__new__() takes exactly one argument (the type to instantiate)");
+    if (type.slots.construct != construct_object)
+      return t.raise(exc::TypeError, "object.__new__() takes exactly one argument (the type to instantiate)");
     if (type.slots.init == init_object) return t.raise(exc::TypeError, "{}() takes no arguments", type);
   }
   if (type.has(type_flag::kAbstract)) return raise_abstract(t, type);
@@ -101,22 +105,24 @@ Result<void> init_object(Thread& t, Object& self, const Args& args) {
   if (!has_arguments(args)) return {};
   bool overrides_init = self.type->slots.init != init_object;
   if (!overrides_init && self.type->slots.construct != construct_object) return {};
-  return t.raise(exc::TypeError, "{}.__init__() takes exactly one argument (the instance to initialize)", overrides_init ? "object" : self.type->name());
+  return t.raise(exc::TypeError, "{}.__init__() takes exactly one argument (the instance to initialize)",
+                 overrides_init ? "object" : self.type->name());
 }
 
 constinit const TypeSpec kObjectSpec = {
     .name = "object",
     .flags = type_flag::kBaseType,
-    .slots = [](Slots& s) {
-      s.construct = construct_object;
-      s.init = init_object;
-      s.repr = slot<object_repr>;
-      s.str = object_str;
-      s.hash = identity_hash;
-      s.compare = compare_objects;
-      s.get_attribute = generic_get_attribute;
-      s.set_attribute = generic_set_attribute;
-    },
+    .slots =
+        [](Slots& s) {
+          s.construct = construct_object;
+          s.init = init_object;
+          s.repr = slot<object_repr>;
+          s.str = object_str;
+          s.hash = identity_hash;
+          s.compare = compare_objects;
+          s.get_attribute = generic_get_attribute;
+          s.set_attribute = generic_set_attribute;
+        },
     .methods = kObjectMethods,
     .accessors = kObjectAccessors,
     .doc = "The root of every class. Its own instances have no attributes and cannot be given any.",

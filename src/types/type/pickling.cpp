@@ -7,13 +7,16 @@ namespace imugi {
 
 namespace {
 
-Failure raise_unpicklable(Thread& t, Object& self) { return t.raise(exc::TypeError, "cannot pickle '{}' object", *self.type); }
+Failure raise_unpicklable(Thread& t, Object& self) {
+  return t.raise(exc::TypeError, "cannot pickle '{}' object", *self.type);
+}
 
 // The names of all the __slots__ of a type: a list, or None.
 Result<Ref<>> member_names(Thread& t, Type& type) {
   Ref<> names = retain(type.dict(t).find(t, "__slotnames__"));
   if (!names) names = TRY(call(t, *TRY(import_attribute(t, "copyreg", "_slotnames")), type));
-  if (!t.is_none(*names) && !is<List>(*names)) return t.raise(exc::TypeError, "{}.__slotnames__ should be a list or None, not {}", type, *names->type);
+  if (!t.is_none(*names) && !is<List>(*names))
+    return t.raise(exc::TypeError, "{}.__slotnames__ should be a list or None, not {}", type, *names->type);
   return names;
 }
 
@@ -43,16 +46,23 @@ Result<NewArguments> new_arguments(Thread& t, Object& self) {
   if (Ref<> method = TRY(find_special(t, self, "__getnewargs_ex__"))) {
     Ref<> both = TRY(call(t, *method));
     auto* pair = cast_if<Tuple>(*both);
-    if (pair == nullptr) return t.raise(exc::TypeError, "__getnewargs_ex__ should return a tuple, not '{}'", *both->type);
-    if (pair->size != 2) return t.raise(exc::ValueError, "__getnewargs_ex__ should return a tuple of len 2, not {}", pair->size);
-    if (!is<Tuple>((*pair)[0])) return t.raise(exc::TypeError, "first item of the tuple returned by __getnewargs_ex__ must be a tuple, not '{}'", *(*pair)[0].type);
-    if (!is<Dict>((*pair)[1])) return t.raise(exc::TypeError, "second item of the tuple returned by __getnewargs_ex__ must be a dict, not '{}'", *(*pair)[1].type);
+    if (pair == nullptr)
+      return t.raise(exc::TypeError, "__getnewargs_ex__ should return a tuple, not '{}'", *both->type);
+    if (pair->size != 2)
+      return t.raise(exc::ValueError, "__getnewargs_ex__ should return a tuple of len 2, not {}", pair->size);
+    if (!is<Tuple>((*pair)[0]))
+      return t.raise(exc::TypeError, "first item of the tuple returned by __getnewargs_ex__ must be a tuple, not '{}'",
+                     *(*pair)[0].type);
+    if (!is<Dict>((*pair)[1]))
+      return t.raise(exc::TypeError, "second item of the tuple returned by __getnewargs_ex__ must be a dict, not '{}'",
+                     *(*pair)[1].type);
     return NewArguments{retain((*pair)[0].as<Tuple>()), retain((*pair)[1].as<Dict>())};
   }
   Ref<> method = TRY(find_special(t, self, "__getnewargs__"));
   if (!method) return NewArguments{};
   Ref<> positional = TRY(call(t, *method));
-  if (!is<Tuple>(*positional)) return t.raise(exc::TypeError, "__getnewargs__ should return a tuple, not '{}'", *positional->type);
+  if (!is<Tuple>(*positional))
+    return t.raise(exc::TypeError, "__getnewargs__ should return a tuple, not '{}'", *positional->type);
   return NewArguments{positional.cast<Tuple>(), nullptr};
 }
 
@@ -60,14 +70,18 @@ Result<Ref<>> reduce_to_new(Thread& t, Object& self) {
   if (self.type->slots.construct == nullptr) return raise_unpicklable(t, self);
   NewArguments given = TRY(new_arguments(t, self));
   bool has_keywords = given.keywords && given.keywords->size != 0;
-  Ref<> constructor = TRY(import_attribute(t, "copyreg", has_keywords ? Literal("__newobj_ex__") : Literal("__newobj__")));
-  Ref<> arguments = TRY(has_keywords ? tuple_of(t, self.type, given.positional, given.keywords) : tuple_of(t, self.type));
+  Ref<> constructor =
+      TRY(import_attribute(t, "copyreg", has_keywords ? Literal("__newobj_ex__") : Literal("__newobj__")));
+  Ref<> arguments =
+      TRY(has_keywords ? tuple_of(t, self.type, given.positional, given.keywords) : tuple_of(t, self.type));
   if (!has_keywords && given.positional) arguments = TRY(t.types.tuple->slots.concat(t, *arguments, *given.positional));
 
   Ref<> get_state = TRY(get_attribute(t, self, "__getstate__"));
   auto* native = cast_if<NativeFunction>(*get_state);
-  bool is_default = native != nullptr && native->self.get() == &self && native->method == t.types.object->lookup(t, "__getstate__")->as<Descriptor>().method;
-  Ref<> state = TRY(is_default ? state_of(t, self, !given.positional && !is<List>(self) && !is<Dict>(self)) : call(t, *get_state));
+  bool is_default = native != nullptr && native->self.get() == &self &&
+                    native->method == t.types.object->lookup(t, "__getstate__")->as<Descriptor>().method;
+  Ref<> state = TRY(is_default ? state_of(t, self, !given.positional && !is<List>(self) && !is<Dict>(self))
+                               : call(t, *get_state));
   Ref<> items = is<List>(self) ? TRY(get_iterator(t, self)) : nullptr;
   Ref<> pairs = is<Dict>(self) ? TRY(get_iterator(t, *TRY(call_method(t, self, "items")))) : nullptr;
   return tuple_of(t, constructor, arguments, state, items, pairs);
@@ -86,7 +100,8 @@ Result<Ref<>> default_reduce(Thread& t, Object& self) { return reduce_by_default
 
 Result<Ref<>> reduce_for_protocol(Thread& t, Object& self, int protocol) {
   Ref<> reduce = TRY(find_attribute(t, self, "__reduce__"));
-  if (reduce && TRY(get_attribute(t, *self.type, "__reduce__")).get() != t.types.object->lookup(t, "__reduce__")) return call(t, *reduce);
+  if (reduce && TRY(get_attribute(t, *self.type, "__reduce__")).get() != t.types.object->lookup(t, "__reduce__"))
+    return call(t, *reduce);
   return reduce_by_default(t, self, protocol);
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "bind/bind.h"
+#include "object/code.h"
 #include "object/exception.h"
 #include "object/instance.h"
 #include "types/type/special_methods.h"
@@ -57,16 +58,20 @@ Result<Ref<>> dispatch_binary(Thread& t, Object& self, Object& other) {
 
 template <binding::SignatureText Set, binding::SignatureText Delete, class Key>
 Result<void> dispatch_store(Thread& t, Object& self, Key& key, Object* value) {
-  TRY(value != nullptr ? call_special(t, Literal::from_table(Set.text), self, key, *value) : call_special(t, Literal::from_table(Delete.text), self, key));
+  TRY(value != nullptr ? call_special(t, Literal::from_table(Set.text), self, key, *value)
+                       : call_special(t, Literal::from_table(Delete.text), self, key));
   return {};
 }
 
 // One slot serves a method and its reflection, so it must find out which operands have it.
 Result<Ref<>> dispatch_either(Thread& t, Object& left, Object& right, size_t offset, Literal name, Literal reflected) {
-  auto dispatches = [&](Object& operand) { return slot_at(operand.type->slots, offset) == slot_at(const_cast<Slots&>(kDispatchingSlots), offset); };
+  auto dispatches = [&](Object& operand) {
+    return slot_at(operand.type->slots, offset) == slot_at(const_cast<Slots&>(kDispatchingSlots), offset);
+  };
   bool ask_right = left.type != right.type && dispatches(right);
   if (dispatches(left)) {
-    if (ask_right && right.type->inherits_from(*left.type) && right.type->lookup(t, reflected) != left.type->lookup(t, reflected)) {
+    if (ask_right && right.type->inherits_from(*left.type) &&
+        right.type->lookup(t, reflected) != left.type->lookup(t, reflected)) {
       Ref<> answer = TRY(call_if_defined(t, reflected, right, left));
       if (!t.is_not_implemented(*answer)) return answer;
       ask_right = false;
@@ -133,7 +138,8 @@ Result<Ref<>> dispatch_iter(Thread& t, Object& self) {
 
 Result<bool> dispatch_truth(Thread& t, Object& self) {
   Ref<> result = TRY(call_special(t, "__bool__", self));
-  if (result->type != t.types.boolean) return t.raise(exc::TypeError, "__bool__ should return bool, returned {}", *result->type);
+  if (result->type != t.types.boolean)
+    return t.raise(exc::TypeError, "__bool__ should return bool, returned {}", *result->type);
   return is_true(t, *result);
 }
 
@@ -144,7 +150,8 @@ Result<Size> dispatch_length(Thread& t, Object& self) {
 }
 
 Result<bool> dispatch_contains(Thread& t, Object& self, Object& item) {
-  if (is_disabled(t, self, "__contains__")) return t.raise(exc::TypeError, "'{}' object is not a container", *self.type);
+  if (is_disabled(t, self, "__contains__"))
+    return t.raise(exc::TypeError, "'{}' object is not a container", *self.type);
   return is_true(t, *TRY(call_special(t, "__contains__", self, item)));
 }
 
@@ -172,16 +179,20 @@ constexpr Slots make_dispatching_slots() {
   s.get_item = dispatch_binary<"__getitem__">;
   s.set_item = dispatch_store<"__setitem__", "__delitem__", Object>;
   s.contains = dispatch_contains;
-#define IMUGI_DISPATCH(op, name)                                                                       \
-  s.binary[static_cast<int>(BinaryOp::op)] = [](Thread& t, Object& left, Object& right) {              \
-    return dispatch_either(t, left, right, IMUGI_OPERATOR(op), "__" name "__", "__r" name "__");       \
-  };                                                                                                   \
+#define IMUGI_DISPATCH(op, name)                                                                 \
+  s.binary[static_cast<int>(BinaryOp::op)] = [](Thread& t, Object& left, Object& right) {        \
+    return dispatch_either(t, left, right, IMUGI_OPERATOR(op), "__" name "__", "__r" name "__"); \
+  };                                                                                             \
   s.binary[static_cast<int>(BinaryOp::Inplace##op)] = dispatch_binary<"__i" name "__">;
   IMUGI_OPERATORS(IMUGI_DISPATCH)
 #undef IMUGI_DISPATCH
   s.power = dispatch_power;
-  s.inplace_power = [](Thread& t, Object& self, Object& other, Object&) { return call_special(t, "__ipow__", self, other); };
-  s.divmod = [](Thread& t, Object& left, Object& right) { return dispatch_either(t, left, right, IMUGI_SLOT(divmod), "__divmod__", "__rdivmod__"); };
+  s.inplace_power = [](Thread& t, Object& self, Object& other, Object&) {
+    return call_special(t, "__ipow__", self, other);
+  };
+  s.divmod = [](Thread& t, Object& left, Object& right) {
+    return dispatch_either(t, left, right, IMUGI_SLOT(divmod), "__divmod__", "__rdivmod__");
+  };
   s.negative = dispatch_unary<"__neg__">;
   s.positive = dispatch_unary<"__pos__">;
   s.absolute = dispatch_unary<"__abs__">;
@@ -206,7 +217,8 @@ AnySlot choose_slot(Thread& t, Type& type, size_t offset) {
     Object* found = row.offset == offset ? type.lookup(t, Literal::from_table(row.name)) : nullptr;
     if (found == nullptr) continue;
     if (row.form == SlotForm::Hash && t.is_none(*found)) return reinterpret_cast<AnySlot>(refuse_hash);
-    if (offset == IMUGI_SLOT(construct) && is<NativeFunction>(*found) && found->as<NativeFunction>().method == &kNewMethod) {
+    if (offset == IMUGI_SLOT(construct) && is<NativeFunction>(*found) &&
+        found->as<NativeFunction>().method == &kNewMethod) {
       return slot_at(t.type(*type.native_spec).slots, offset);
     }
     Descriptor* wrapper = as_wrapper_for(t, type, found, row.name);
@@ -219,7 +231,9 @@ AnySlot choose_slot(Thread& t, Type& type, size_t offset) {
   return native;
 }
 
-bool looks_special(Str& name) { return name.is_ascii && name.ascii().starts_with("__") && name.ascii().ends_with("__"); }
+bool looks_special(Str& name) {
+  return name.is_ascii && name.ascii().starts_with("__") && name.ascii().ends_with("__");
+}
 
 // Gives whether the name is that of a special method.
 bool update_own_slots_for(Thread& t, Type& type, Str& name) {
@@ -238,18 +252,22 @@ constinit const Slots kDispatchingSlots = make_dispatching_slots();
 
 void update_slots(Thread& t, Type& type) {
   type.slots = type.base->slots;
-  if (type.mro->size == type.base->mro->size + 1 && type.bases->size == 1 && type.type == type.base->type && !type.has(type_flag::kForeignMro)) {
+  if (type.mro->size == type.base->mro->size + 1 && type.bases->size == 1 && type.type == type.base->type &&
+      !type.has(type_flag::kForeignMro)) {
     for (Size position = 0; DictEntry* entry = type.dict(t).next(position);) {
-      if (is<Str>(*entry->key) && entry->key->as<Str>().size > 4 && looks_special(entry->key->as<Str>())) update_own_slots_for(t, type, entry->key->as<Str>());
+      if (is<Str>(*entry->key) && entry->key->as<Str>().size > 4 && looks_special(entry->key->as<Str>()))
+        update_own_slots_for(t, type, entry->key->as<Str>());
     }
     return;
   }
   size_t previous = SIZE_MAX;
   for (const SpecialMethod& row : kSpecialMethods) {
-    if (std::exchange(previous, row.offset) != row.offset) slot_at(type.slots, row.offset) = choose_slot(t, type, row.offset);
+    if (std::exchange(previous, row.offset) != row.offset)
+      slot_at(type.slots, row.offset) = choose_slot(t, type, row.offset);
   }
   // A strange mro() may leave out `object`, but the protocols count on these.
-  for (size_t offset : {IMUGI_SLOT(repr), IMUGI_SLOT(str), IMUGI_SLOT(hash), IMUGI_SLOT(compare), IMUGI_SLOT(init), IMUGI_SLOT(get_attribute), IMUGI_SLOT(set_attribute)}) {
+  for (size_t offset : {IMUGI_SLOT(repr), IMUGI_SLOT(str), IMUGI_SLOT(hash), IMUGI_SLOT(compare), IMUGI_SLOT(init),
+                        IMUGI_SLOT(get_attribute), IMUGI_SLOT(set_attribute)}) {
     if (slot_at(type.slots, offset) == nullptr) slot_at(type.slots, offset) = slot_at(t.types.object->slots, offset);
   }
 }

@@ -19,7 +19,8 @@ Result<void> check_wrapper_count(Thread& t, SlotForm form, Size count) {
   if (form == Get || form == Power || form == ReflectedPower) return check_argument_count(t, "", count, 1, 2);
   Size wanted = form == SetAttribute || form == Set ? 2 : form <= Length || form == Finalize ? 0 : 1;
   if (count == wanted) return {};
-  return t.raise(exc::TypeError, "{}expected {} argument{}, got {}", wanted == 2 ? " " : "", wanted, wanted == 1 ? "" : "s", count);
+  return t.raise(exc::TypeError, "{}expected {} argument{}, got {}", wanted == 2 ? " " : "", wanted,
+                 wanted == 1 ? "" : "s", count);
 }
 
 Result<Str*> attribute_name(Thread& t, Object& name) {
@@ -53,18 +54,19 @@ Result<Ref<>> call_slot(Thread& t, Descriptor& wrapper, Object& self, const Args
     case Hash: return to_object(t, slots.hash(t, self));
     case Truth: return to_object(t, slots.truth(t, self));
     case Length: return to_object(t, slots.length(t, self));
-    case Finalize:
-      slots.finalize(t, self);
-      return t.has_error() ? Result<Ref<>>(Failure{}) : t.none();
+    case Finalize: slots.finalize(t, self); return t.has_error() ? Result<Ref<>>(Failure{}) : t.none();
     case Compare: return slots.compare(t, self, args[0], row.comparison);
     case GetAttribute: return slots.get_attribute(t, self, *TRY(attribute_name(t, args[0])));
     case SetAttribute: return to_object(t, set_through(t, wrapper, self, args[0], &second));
     case DeleteAttribute: return to_object(t, set_through(t, wrapper, self, args[0], nullptr));
     case Get:
       if (t.is_none(args[0]) && t.is_none(second)) return t.raise(exc::TypeError, "__get__(None, None) is invalid");
-      return slots.descriptor_get(t, self, t.is_none(args[0]) ? nullptr : &args[0], t.is_none(second) ? nullptr : &second);
+      return slots.descriptor_get(t, self, t.is_none(args[0]) ? nullptr : &args[0],
+                                  t.is_none(second) ? nullptr : &second);
     case Set:
-    case Delete: return to_object(t, as_slot<decltype(slots.set_item)>(any)(t, self, args[0], row.form == Set ? &second : nullptr));
+    case Delete:
+      return to_object(t,
+                       as_slot<decltype(slots.set_item)>(any)(t, self, args[0], row.form == Set ? &second : nullptr));
     case Binary: return as_slot<BinarySlot>(any)(t, self, args[0]);
     case Reflected: return as_slot<BinarySlot>(any)(t, args[0], self);
     case Power: return as_slot<TernarySlot>(any)(t, self, args[0], second);
@@ -82,7 +84,9 @@ struct BoundSlot : Object {
   void edges(auto& visit) { visit(wrapper, self); }
 };
 
-Descriptor& wrapper_of(Object& object) { return is_exact<BoundSlot>(object) ? *object.as<BoundSlot>().wrapper : object.as<Descriptor>(); }
+Descriptor& wrapper_of(Object& object) {
+  return is_exact<BoundSlot>(object) ? *object.as<BoundSlot>().wrapper : object.as<Descriptor>();
+}
 
 Str& wrapper_name(Thread&, Object& self) { return *wrapper_of(self).name; }
 Type& wrapper_owner(Thread&, Object& self) { return *wrapper_of(self).owner; }
@@ -97,13 +101,16 @@ const char* wrapper_signature(Thread&, Object& self) {
   const SpecialMethod& row = kSpecialMethods[wrapper_of(self).special];
   bool is_item = row.offset == IMUGI_SLOT(get_item) || row.offset == IMUGI_SLOT(set_item) || row.form == Contains;
   switch (row.form) {
-    case Call: case Init: return "($self, /, *args, **kwargs)";
-    case GetAttribute: case DeleteAttribute: return "($self, name, /)";
+    case Call:
+    case Init: return "($self, /, *args, **kwargs)";
+    case GetAttribute:
+    case DeleteAttribute: return "($self, name, /)";
     case SetAttribute: return "($self, name, value, /)";
     case Get: return "($self, instance, owner=None, /)";
     case Set: return is_item ? "($self, key, value, /)" : "($self, instance, value, /)";
     case Delete: return is_item ? "($self, key, /)" : "($self, instance, /)";
-    case Power: case ReflectedPower: return "($self, value, mod=None, /)";
+    case Power:
+    case ReflectedPower: return "($self, value, mod=None, /)";
     default: return is_item ? "($self, key, /)" : row.form <= Finalize ? "($self, /)" : "($self, value, /)";
   }
 }
@@ -115,9 +122,11 @@ Result<Ref<Tuple>> reduce_wrapper(Thread& t, Object& self) {
 }
 
 Result<Ref<>> call_wrapper(Thread& t, Descriptor& self, const Args& args) {
-  if (args.count == 0) return t.raise(exc::TypeError, "descriptor '{}' of '{}' object needs an argument", *self.name, *self.owner);
+  if (args.count == 0)
+    return t.raise(exc::TypeError, "descriptor '{}' of '{}' object needs an argument", *self.name, *self.owner);
   if (!args[0].type->is_subtype_of(*self.owner)) {
-    return t.raise(exc::TypeError, "descriptor '{}' requires a '{}' object but received a '{}'", *self.name, *self.owner, *args[0].type);
+    return t.raise(exc::TypeError, "descriptor '{}' requires a '{}' object but received a '{}'", *self.name,
+                   *self.owner, *args[0].type);
   }
   return call_slot(t, self, args[0], args.without_first());
 }
@@ -125,7 +134,8 @@ Result<Ref<>> call_wrapper(Thread& t, Descriptor& self, const Args& args) {
 Result<Ref<>> bind_wrapper(Thread& t, Descriptor& self, Object* instance, Object*) {
   if (instance == nullptr) return retain(self);
   if (!instance->type->is_subtype_of(*self.owner)) {
-    return t.raise(exc::TypeError, "descriptor '{}' for '{}' objects doesn't apply to a '{}' object", *self.name, *self.owner, *instance->type);
+    return t.raise(exc::TypeError, "descriptor '{}' for '{}' objects doesn't apply to a '{}' object", *self.name,
+                   *self.owner, *instance->type);
   }
   auto bound = TRY(allocate<BoundSlot>(t));
   bound->wrapper = retain(self);
@@ -133,26 +143,34 @@ Result<Ref<>> bind_wrapper(Thread& t, Descriptor& self, Object* instance, Object
   return bound;
 }
 
-Result<Ref<Str>> wrapper_repr(Thread& t, Descriptor& self) { return Str::format(t, "<slot wrapper '{}' of '{}' objects>", *self.name, *self.owner); }
+Result<Ref<Str>> wrapper_repr(Thread& t, Descriptor& self) {
+  return Str::format(t, "<slot wrapper '{}' of '{}' objects>", *self.name, *self.owner);
+}
 
-Result<Ref<>> call_bound_slot(Thread& t, BoundSlot& bound, const Args& args) { return call_slot(t, *bound.wrapper, *bound.self, args); }
+Result<Ref<>> call_bound_slot(Thread& t, BoundSlot& bound, const Args& args) {
+  return call_slot(t, *bound.wrapper, *bound.self, args);
+}
 
 Result<Ref<Str>> bound_slot_repr(Thread& t, BoundSlot& bound) {
-  return Str::format(t, "<method-wrapper '{}' of {} object at {}>", *bound.wrapper->name, *bound.self->type, static_cast<const void*>(bound.self.get()));
+  return Str::format(t, "<method-wrapper '{}' of {} object at {}>", *bound.wrapper->name, *bound.self->type,
+                     static_cast<const void*>(bound.self.get()));
 }
 
 Result<Ref<>> compare_bound_slots(Thread& t, BoundSlot& bound, Object& other, CompareOp op) {
   if (!is<BoundSlot>(other) || (op != CompareOp::Equal && op != CompareOp::NotEqual)) return t.not_implemented();
-  bool same = bound.wrapper.get() == other.as<BoundSlot>().wrapper.get() && bound.self.get() == other.as<BoundSlot>().self.get();
+  bool same = bound.wrapper.get() == other.as<BoundSlot>().wrapper.get() &&
+              bound.self.get() == other.as<BoundSlot>().self.get();
   return t.boolean(same == (op == CompareOp::Equal));
 }
 
-Hash hash_bound_slot(Thread&, BoundSlot& bound) { return finish_hash(hash_pointer(bound.self.get()) ^ hash_pointer(bound.wrapper.get())); }
+Hash hash_bound_slot(Thread&, BoundSlot& bound) {
+  return finish_hash(hash_pointer(bound.self.get()) ^ hash_pointer(bound.wrapper.get()));
+}
 
 constexpr Method kWrapperMethods[] = {method<reduce_wrapper>("__reduce__($self, /)")};
 
-#define IMUGI_WRAPPER_ACCESSORS                                                                                     \
-  getter<wrapper_name>("__name__"), getter<wrapper_owner>("__objclass__"), getter<wrapper_doc>("__doc__"),          \
+#define IMUGI_WRAPPER_ACCESSORS                                                                            \
+  getter<wrapper_name>("__name__"), getter<wrapper_owner>("__objclass__"), getter<wrapper_doc>("__doc__"), \
       getter<wrapper_qualified_name>("__qualname__"), getter<wrapper_signature>("__text_signature__")
 constexpr Accessor kWrapperAccessors[] = {IMUGI_WRAPPER_ACCESSORS};
 constexpr Accessor kBoundSlotAccessors[] = {IMUGI_WRAPPER_ACCESSORS, member<&BoundSlot::self>("__self__")};
@@ -161,12 +179,13 @@ constexpr Accessor kBoundSlotAccessors[] = {IMUGI_WRAPPER_ACCESSORS, member<&Bou
 constinit const TypeSpec BoundSlot::spec = {
     .name = "method-wrapper",
     .layout = layout_of<BoundSlot>(),
-    .slots = [](Slots& s) {
-      s.call = slot<call_bound_slot>;
-      s.repr = slot<bound_slot_repr>;
-      s.compare = slot<compare_bound_slots>;
-      s.hash = slot<hash_bound_slot>;
-    },
+    .slots =
+        [](Slots& s) {
+          s.call = slot<call_bound_slot>;
+          s.repr = slot<bound_slot_repr>;
+          s.compare = slot<compare_bound_slots>;
+          s.hash = slot<hash_bound_slot>;
+        },
     .methods = kWrapperMethods,
     .accessors = kBoundSlotAccessors,
 };
@@ -174,7 +193,8 @@ constinit const TypeSpec BoundSlot::spec = {
 Result<Ref<>> call_new(Thread& t, Type& type, const Args& args) {
   if (args.count == 0) return t.raise(exc::TypeError, "{}.__new__(): not enough arguments", type);
   auto* subtype = cast_if<Type>(args[0]);
-  if (subtype == nullptr) return t.raise(exc::TypeError, "{}.__new__(X): X is not a type object ({})", type, *args[0].type);
+  if (subtype == nullptr)
+    return t.raise(exc::TypeError, "{}.__new__(X): X is not a type object ({})", type, *args[0].type);
   if (!subtype->is_subtype_of(type)) {
     return t.raise(exc::TypeError, "{0}.__new__({1}): {1} is not a subtype of {0}", type, *subtype);
   }
@@ -194,11 +214,12 @@ constinit const TypeSpec kSlotWrapperSpec = {
     .name = "wrapper_descriptor",
     .flags = type_flag::kMethodLike,
     .layout = layout_of<Descriptor>(),
-    .slots = [](Slots& s) {
-      s.call = slot<call_wrapper>;
-      s.repr = slot<wrapper_repr>;
-      s.descriptor_get = slot<bind_wrapper>;
-    },
+    .slots =
+        [](Slots& s) {
+          s.call = slot<call_wrapper>;
+          s.repr = slot<wrapper_repr>;
+          s.descriptor_get = slot<bind_wrapper>;
+        },
     .methods = kWrapperMethods,
     .accessors = kWrapperAccessors,
 };

@@ -6,8 +6,27 @@
 namespace imugi {
 
 enum class SlotForm : uint8_t {
-  Unary, Next, Hash, Truth, Length, Call, Init, Finalize, Compare, GetAttribute, SetAttribute, DeleteAttribute, Get,
-  Set, Delete, Binary, Reflected, Power, ReflectedPower, Repeat, Contains,
+  Unary,
+  Next,
+  Hash,
+  Truth,
+  Length,
+  Call,
+  Init,
+  Finalize,
+  Compare,
+  GetAttribute,
+  SetAttribute,
+  DeleteAttribute,
+  Get,
+  Set,
+  Delete,
+  Binary,
+  Reflected,
+  Power,
+  ReflectedPower,
+  Repeat,
+  Contains,
   NoWrapper,  // Only classes have it, or it shows as something other than a slot wrapper.
 };
 
@@ -85,7 +104,9 @@ inline constexpr SpecialMethod kSpecialMethods[] = {
 
 using AnySlot = void (*)();
 
-inline AnySlot& slot_at(Slots& slots, size_t offset) { return *reinterpret_cast<AnySlot*>(reinterpret_cast<char*>(&slots) + offset); }
+inline AnySlot& slot_at(Slots& slots, size_t offset) {
+  return *reinterpret_cast<AnySlot*>(reinterpret_cast<char*>(&slots) + offset);
+}
 
 // Slots that call a class's special methods.
 extern const Slots kDispatchingSlots;

@@ -26,7 +26,8 @@ Result<Ref<>> call_type(Thread& t, Type& type, const Args& args) {
 }
 
 Result<void> init_type(Thread& t, Object&, const Args& args) {
-  if (args.count == 1 && args.keywords != nullptr) return t.raise(exc::TypeError, "type.__init__() takes no keyword arguments");
+  if (args.count == 1 && args.keywords != nullptr)
+    return t.raise(exc::TypeError, "type.__init__() takes no keyword arguments");
   if (args.count != 1 && args.count != 3) return t.raise(exc::TypeError, "type.__init__() takes 1 or 3 arguments");
   return {};
 }
@@ -38,7 +39,8 @@ Result<void> check_mutable(Thread& t, Type& type, Piece name) {
 
 Result<void> check_settable(Thread& t, Type& type, const char* name, Object* value) {
   TRY(check_mutable(t, type, name));
-  if (value == nullptr) return t.raise(exc::TypeError, "cannot delete '{}' attribute of immutable type '{}'", name, type);
+  if (value == nullptr)
+    return t.raise(exc::TypeError, "cannot delete '{}' attribute of immutable type '{}'", name, type);
   return {};
 }
 
@@ -66,7 +68,9 @@ Result<void> set_type_attribute(Thread& t, Type& type, Str& given_name, Object* 
   return store_in_class(t, type, *name, value);
 }
 
-Result<Ref<Str>> type_repr(Thread& t, Type& type) { return Str::format(t, "<class '{}'>", *TRY(full_type_name(t, type))); }
+Result<Ref<Str>> type_repr(Thread& t, Type& type) {
+  return Str::format(t, "<class '{}'>", *TRY(full_type_name(t, type)));
+}
 
 Str& type_name(Thread&, Type& type) { return *type.name_object; }
 Str& type_qualified_name(Thread&, Type& type) { return *type.qualified_name; }
@@ -74,7 +78,8 @@ Tuple& type_bases(Thread&, Type& type) { return *type.bases; }
 
 Result<void> set_type_name(Thread& t, Type& type, Object* value) {
   TRY(check_settable(t, type, "__name__", value));
-  if (!is<Str>(*value)) return t.raise(exc::TypeError, "can only assign string to {}.__name__, not '{}'", type, *value->type);
+  if (!is<Str>(*value))
+    return t.raise(exc::TypeError, "can only assign string to {}.__name__, not '{}'", type, *value->type);
   TRY(check_type_name(t, value->as<Str>()));
   type.name_object = retain(value->as<Str>());
   return {};
@@ -82,7 +87,8 @@ Result<void> set_type_name(Thread& t, Type& type, Object* value) {
 
 Result<void> set_type_qualified_name(Thread& t, Type& type, Object* value) {
   TRY(check_settable(t, type, "__qualname__", value));
-  if (!is<Str>(*value)) return t.raise(exc::TypeError, "can only assign string to {}.__qualname__, not '{}'", type, *value->type);
+  if (!is<Str>(*value))
+    return t.raise(exc::TypeError, "can only assign string to {}.__qualname__, not '{}'", type, *value->type);
   type.qualified_name = retain(value->as<Str>());
   return {};
 }
@@ -127,7 +133,8 @@ Result<void> set_abstract_methods(Thread& t, Type& type, Object* value) {
 }
 
 Result<Ref<>> type_annotations(Thread& t, Type& type) {
-  if (!type.is_class()) return t.raise(exc::AttributeError, "type object '{}' has no attribute '__annotations__'", type);
+  if (!type.is_class())
+    return t.raise(exc::AttributeError, "type object '{}' has no attribute '__annotations__'", type);
   if (Object* found = type.dict(t).find(t, "__annotations__")) return bind_descriptor(t, *found, nullptr, type);
   Ref<Dict> annotations = TRY(Dict::make(t));
   TRY(store_in_class(t, type, t.name("__annotations__"), annotations.get()));
@@ -144,12 +151,11 @@ std::nullptr_t type_signature(Thread&, Type&) { return nullptr; }
 uint32_t item_size(Thread&, Type& type) { return type.kind == Kind::Str ? 0 : type.layout.item_size; }
 int32_t dict_offset(Thread&, Type& type) { return type.has(type_flag::kInlineAttributes) ? -1 : type.dict_offset; }
 
-uint32_t basic_size(Thread&, Type& type) {
-  return type.kind == Kind::Int ? sizeof(VarObject) : type.basic_size;
-}
+uint32_t basic_size(Thread&, Type& type) { return type.kind == Kind::Int ? sizeof(VarObject) : type.basic_size; }
 
 uint32_t type_flags(Thread&, Type& type) {
-  constexpr uint32_t kKindBits[] = {0, 1U << 24, 0, 0, 1U << 28, 1U << 27, 1U << 26, 1U << 25, 1U << 29, 0, 1U << 31, 1U << 30, 0, 0};
+  constexpr uint32_t kKindBits[] = {0,        1U << 24, 0, 0,        1U << 28, 1U << 27, 1U << 26,
+                                    1U << 25, 1U << 29, 0, 1U << 31, 1U << 30, 0,        0};
   return (type.flags & ~type_flag::kForeignMro) | kKindBits[static_cast<int>(type.kind)];
 }
 
@@ -230,15 +236,16 @@ constinit const TypeSpec kTypeSpec = {
     .name = "type",
     .flags = type_flag::kBaseType,
     .layout = type_layout(),
-    .slots = [](Slots& s) {
-      s.construct = construct_class;
-      s.init = init_type;
-      s.call = slot<call_type>;
-      s.repr = slot<type_repr>;
-      s.get_attribute = get_type_attribute;
-      s.set_attribute = slot<set_type_attribute>;
-      s[BinaryOp::Or] = make_union;
-    },
+    .slots =
+        [](Slots& s) {
+          s.construct = construct_class;
+          s.init = init_type;
+          s.call = slot<call_type>;
+          s.repr = slot<type_repr>;
+          s.get_attribute = get_type_attribute;
+          s.set_attribute = slot<set_type_attribute>;
+          s[BinaryOp::Or] = make_union;
+        },
     .methods = kTypeMethods,
     .accessors = kTypeAccessors,
     .doc = "type(object) gives the object's type; type(name, bases, dict, **keywords) makes a class.",
