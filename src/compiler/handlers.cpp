@@ -211,7 +211,7 @@ void CodeGenerator::with_statement(const With& statement, size_t index) {
   item.optional_vars ? visit(*item.optional_vars) : void(emit(Opcode::PopTop));
   index + 1 < statement.items.size() ? with_statement(statement, index + 1) : visit(statement.body);
   pop_region();
-  emit_unplaced(kPopBlock);
+  is_async ? void(emit(kPopBlock)) : emit_unplaced(kPopBlock);
   place(statement);
   call_exit_normally(is_async);
   jump(Opcode::JumpForward, end);

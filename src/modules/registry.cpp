@@ -8,6 +8,9 @@ namespace imugi {
 #define IMUGI_NATIVE_MODULES(X) \
   /* The runtime itself. */     \
   X(kImugiModule)               \
+  X(kBuiltinsModule) X(kSysModule) X(kMarshalModule) X(kWarningsModule) X(kWeakrefModule) X(kAbcModule) \
+  X(kGcModule) X(kAtexitModule) X(kAstModule) X(kOpcodeModule) X(kSymtableModule) X(kTypingModule) \
+  X(kContextvarsModule) \
   /* Numbers and text. */       \
   X(kCodecsModule) X(kStringModule) X(kJsonModule) X(kUnicodedataModule) X(kBinasciiModule) X(kStructModule) \
   X(kMathModule) X(kCmathModule) X(kRandomModule) X(kArrayModule) X(kOperatorModule) \

@@ -1,0 +1,63 @@
+// print() and input().
+#include "modules/builtins/builtins.h"
+
+namespace imugi {
+namespace {
+
+Result<void> write_as_text(Thread& t, Object& file, Object& value) {
+  Ref<> write = TRY(get_attribute(t, file, "write"));
+  TRY(call(t, *write, TRY(str(t, value))));
+  return {};
+}
+
+Result<Ref<>> standard_stream(Thread& t, Literal name, bool may_be_none) {
+  Ref<> stream = retain(sys_attribute(t, name));
+  if (!stream || (!may_be_none && t.is_none(*stream)))
+    return t.raise(exc::RuntimeError, "{}lost sys.{}", may_be_none ? "" : "input(): ", name.text);
+  return stream;
+}
+
+Result<void> builtin_print(Thread& t, Rest values, Object& separator, Object& end, Object& given_file, bool flush) {
+  Ref<> file = t.is_none(given_file) ? TRY(standard_stream(t, "stdout", true)) : retain(given_file);
+  if (t.is_none(*file)) return {};
+  if (!t.is_none(separator) && !is<Str>(separator))
+    return t.raise(exc::TypeError, "sep must be None or a string, not {}", *separator.type);
+  if (!t.is_none(end) && !is<Str>(end))
+    return t.raise(exc::TypeError, "end must be None or a string, not {}", *end.type);
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (i > 0) TRY(write_as_text(t, *file, t.is_none(separator) ? t.name(" ") : separator));
+    TRY(write_as_text(t, *file, *values[i]));
+  }
+  TRY(write_as_text(t, *file, t.is_none(end) ? t.name("\n") : end));
+  if (flush) TRY(call_method(t, *file, "flush"));
+  return {};
+}
+
+Result<Ref<>> builtin_input(Thread& t, Object* prompt) {
+  Ref<> input = TRY(standard_stream(t, "stdin", false));
+  Ref<> output = TRY(standard_stream(t, "stdout", false));
+  Ref<> errors = TRY(standard_stream(t, "stderr", false));
+  TRY(audit(t, "builtins.input", prompt));
+  if (prompt != nullptr) TRY(write_as_text(t, *output, *prompt));
+  for (Object* stream : {errors.get(), output.get()}) {
+    if (!call_method(t, *stream, "flush").or_null() && !t.catch_error(exc::Exception)) return Failure{};
+  }
+  Ref<> line = TRY(call_method(t, *input, "readline"));
+  if (!is<Str>(*line) && !is<Bytes>(*line)) return t.raise(exc::TypeError, "object.readline() returned non-string");
+  Size size = line->as<VarObject>().size;
+  if (size == 0) return t.raise(exc::EOFError, "EOF when reading a line");
+  if (auto* bytes = cast_if<Bytes>(*line))
+    return Bytes::make(t, bytes->view().substr(0, size - (bytes->view().ends_with('\n') ? 1 : 0)));
+  return Str::substring(t, line->as<Str>(), 0, size - (line->as<Str>()[size - 1] == '\n' ? 1 : 0));
+}
+
+constexpr Method kConsoleFunctions[] = {
+    function<builtin_print>("print(*args, sep=' ', end='\\n', file=None, flush=False)"),
+    function<builtin_input>("input(prompt=?, /)"),
+};
+
+}  // namespace
+
+Result<void> add_console_builtins(Thread& t, Module& module) { return module.add_functions(t, kConsoleFunctions); }
+
+}  // namespace imugi
