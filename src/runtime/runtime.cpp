@@ -1,0 +1,55 @@
+#include "runtime/runtime.h"
+
+#include <tuple>
+
+#include "interp/engine.h"
+#include "modules/signal.h"
+#include "modules/warnings.h"
+#include "runtime/frozen.h"
+#include "runtime/import.h"
+#include "runtime/phases.h"
+#include "types/exceptions/display.h"
+#include "types/exceptions/exceptions.h"
+#include "types/generic_alias.h"
+#include "types/type/slot_dispatch.h"
+
+namespace imugi {
+
+namespace {
+
+#define IMUGI_ADDRESS(member, spec) &spec,
+constexpr const TypeSpec* kCoreSpecs[] = {IMUGI_CORE_TYPES(IMUGI_ADDRESS)};
+#undef IMUGI_ADDRESS
+
+Hooks make_hooks() {
+  Hooks hooks{};
+  hooks.core_specs = kCoreSpecs;
+  hooks.exception_spec = exception_spec;
+  hooks.add_slot_wrappers = add_slot_wrappers;
+  hooks.make_generic_alias = make_generic_alias;
+  hooks.import_with_level = run_import;
+  hooks.warn = issue_warning;
+  hooks.report_unraisable = report_unraisable;
+  hooks.run_signal_handlers = run_signal_handlers;
+  hooks.frozen_module = frozen_module;
+  install_engine(hooks);
+  return hooks;
+}
+
+}  // namespace
+
+Runtime::Runtime(Config config) : interpreter_(std::make_unique<Interpreter>(std::move(config), make_hooks())) {
+  interpreter_->heap.set_limit(interpreter_->config.memory_limit);
+}
+
+Runtime::~Runtime() {
+  shut_down();
+  // A daemon thread may be blocked in a call that uses this memory, and it will never run again to say otherwise.
+  if (interpreter_->threads->next_thread != nullptr) std::ignore = interpreter_.release();
+}
+
+Result<void> Runtime::start() { return start_up(thread()); }
+
+bool Runtime::shut_down() { return std::exchange(is_shut_down_, true) || imugi::shut_down(thread()); }
+
+}  // namespace imugi

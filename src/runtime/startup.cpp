@@ -1,0 +1,112 @@
+// From bare objects to an interpreter that can import and print.
+#include <fcntl.h>
+
+#include "bind/bind.h"
+#include "modules/registry.h"
+#include "modules/signal.h"
+#include "object/code.h"
+#include "runtime/phases.h"
+#include "types/code/marshal.h"
+
+namespace imugi {
+
+namespace {
+
+Result<Ref<Module>> register_module(Thread& t, Ref<Module> module) {
+  TRY(t.interpreter.modules->set(t, *module->dict->find(t, "__name__"), retain(module)));
+  return module;
+}
+
+Result<Ref<Module>> add_native_module(Thread& t, std::string_view name) {
+  return register_module(t, TRY(Module::make_native(t, *find_native_module(name))));
+}
+
+Result<void> install_importlib(Thread& t) {
+  Interpreter& interpreter = t.interpreter;
+  interpreter.modules = TRY(Dict::make(t));
+  Ref<Module> sys = TRY(add_native_module(t, "sys"));
+  interpreter.sys = retain(sys->dict);
+  interpreter.builtins = retain(TRY(add_native_module(t, "builtins"))->dict);
+  interpreter.builtin_import = retain(interpreter.builtins->find(t, "__import__"));
+  interpreter.builtin_len = retain(interpreter.builtins->find(t, "len")).release();
+  interpreter.builtin_isinstance = retain(interpreter.builtins->find(t, "isinstance")).release();
+  interpreter.list_append = retain(t.types.list->lookup(t, "append")).release();
+
+  Ref<Module> importlib = TRY(register_module(t, TRY(Module::make(t, t.name("_frozen_importlib")))));
+  TRY(importlib->add(t, "__builtins__", interpreter.builtins));
+  Ref<> code = TRY(unmarshal(t, interpreter.hooks.frozen_module("_frozen_importlib")));
+  TRY(run_code(t, code->as<Code>(), *importlib->dict, *importlib->dict));
+  interpreter.importlib = retain(importlib);
+  TRY(call_method(t, *importlib, "_install", sys, TRY(add_native_module(t, "_imp"))));
+  TRY(call_method(t, *importlib, "_install_external_importers"));
+  return {};
+}
+
+// zipimport is loaded only when a place on sys.path turns out to be a file.
+Result<Ref<>> zip_path_hook(Thread& t, Object& path) {
+  Ref<> external = TRY(import_module(t, "_frozen_importlib_external"));
+  for (Ref<> place = retain(path); is<Str>(*place) && place->as<Str>().size != 0;) {
+    if (TRY(is_true(t, *TRY(call_method(t, *external, "_path_isfile", place))))) {
+      return call(t, *TRY(import_attribute(t, "zipimport", "zipimporter")), path);
+    }
+    if (TRY(is_true(t, *TRY(call_method(t, *external, "_path_isdir", place))))) break;
+    place = TRY(get_item_at(t, *TRY(call_method(t, *external, "_path_split", place)), 0));
+  }
+  return t.raise(exc::ImportError, "not a Zip file");
+}
+
+constexpr Method kZipPathHook = function<zip_path_hook>("zipimporter(path, /)");
+
+Result<Ref<>> open_standard_stream(Thread& t, Object& io, int descriptor, const char* name) {
+  if (fcntl(descriptor, F_GETFD) < 0) return t.none();
+  const Config& config = t.interpreter.config;
+  bool is_output = descriptor != 0;
+  bool is_raw = is_output && config.unbuffered;
+  Ref<> buffer = TRY(call_method(t, io, "open", descriptor, is_output ? "wb" : "rb", is_raw ? 0 : -1, nullptr, nullptr, nullptr, false));
+  Ref<> raw = is_raw ? retain(buffer) : TRY(get_attribute(t, *buffer, "raw"));
+  TRY(set_attribute(t, *raw, "name", TRY(Str::make(t, name)).get()));
+  bool by_line = !config.unbuffered && (descriptor == 2 || TRY(is_true(t, *TRY(call_method(t, *raw, "isatty")))));
+  std::string_view encoding = config.stream_encoding.empty() ? std::string_view("utf-8") : config.stream_encoding;
+  std::string_view errors = descriptor == 2 ? "backslashreplace" : config.stream_errors.empty() ? std::string_view("strict") : config.stream_errors;
+  Ref<> stream = TRY(call_method(t, io, "TextIOWrapper", buffer, encoding, errors, "\n", by_line, config.unbuffered));
+  TRY(set_attribute(t, *stream, "mode", TRY(Str::make(t, is_output ? "w" : "r")).get()));
+  return stream;
+}
+
+Result<void> install_streams(Thread& t) {
+  Ref<> io = TRY(import_module(t, "_io"));
+  TRY(t.interpreter.builtins->set(t, "open", TRY(get_attribute(t, *io, "open"))));
+  struct Stream {
+    Literal attribute, original;
+    const char* name;
+  };
+  static constexpr Stream kStreams[] = {{"stdin", "__stdin__", "<stdin>"}, {"stdout", "__stdout__", "<stdout>"}, {"stderr", "__stderr__", "<stderr>"}};
+  for (int descriptor = 0; descriptor < 3; ++descriptor) {
+    Ref<> stream = TRY(open_standard_stream(t, *io, descriptor, kStreams[descriptor].name));
+    TRY(t.interpreter.sys->set(t, kStreams[descriptor].original, retain(stream)));
+    TRY(t.interpreter.sys->set(t, kStreams[descriptor].attribute, std::move(stream)));
+  }
+  return {};
+}
+
+Result<void> add_main_module(Thread& t) {
+  Ref<Module> main = TRY(register_module(t, TRY(Module::make(t, t.name("__main__")))));
+  TRY(main->add(t, "__loader__", get_attribute(t, *t.interpreter.importlib, "BuiltinImporter")));
+  TRY(main->add(t, "__annotations__", Dict::make(t)));
+  return main->add(t, "__builtins__", import_module(t, "builtins"));
+}
+
+}  // namespace
+
+Result<void> start_up(Thread& t) {
+  TRY(install_importlib(t));
+  TRY(call_method(t, *sys_attribute(t, "path_hooks"), "insert", 0, TRY(NativeFunction::make(t, kZipPathHook, nullptr))));
+  TRY(install_default_signal_handlers(t));
+  TRY(install_streams(t));
+  TRY(add_main_module(t));
+  if (t.interpreter.config.import_site) TRY(import_module(t, "site"));
+  if (!t.interpreter.config.warning_options.empty()) TRY(import_module(t, "warnings"));
+  return {};
+}
+
+}  // namespace imugi
