@@ -3,7 +3,6 @@
 
 #include "base/hash.h"
 #include "bind/bind.h"
-#include "modules/import_lock.h"
 #include "modules/registry.h"
 #include "object/code.h"
 #include "object/interpreter.h"
@@ -37,12 +36,12 @@ Result<void> release_import_lock(Thread& t) {
   return {};
 }
 
-bool import_lock_held(Thread& t) { return t.state<ImportLock>().owner != nullptr; }
-
 std::string_view ascii_or_empty(Str& name) { return name.is_ascii ? name.ascii() : std::string_view(); }
 
 int is_builtin(Thread&, Str& name) {
-  return name.equals("sys") || name.equals("builtins") ? -1 : find_native_module(ascii_or_empty(name)) != nullptr ? 1 : 0;
+  return name.equals("sys") || name.equals("builtins")         ? -1
+         : find_native_module(ascii_or_empty(name)) != nullptr ? 1
+                                                               : 0;
 }
 
 Result<Ref<>> create_builtin(Thread& t, Object& spec) {
@@ -76,7 +75,8 @@ Result<bool> is_frozen_package(Thread& t, Str& name) {
 Result<Ref<>> find_frozen(Thread& t, Str& name, bool with_data) {
   if (!is_frozen(t, name)) return t.none();
   Ref<> data = with_data ? TRY(Bytes::make(t, frozen_data(t, name))) : t.none();
-  return tuple_of(t, data, false, name.equals("_frozen_importlib") ? "importlib._bootstrap" : "importlib._bootstrap_external");
+  return tuple_of(t, data, false,
+                  name.equals("_frozen_importlib") ? "importlib._bootstrap" : "importlib._bootstrap_external");
 }
 
 Result<Ref<>> get_frozen_object(Thread& t, Str& name, std::optional<Buffer> data) {
@@ -91,7 +91,9 @@ Result<Ref<List>> frozen_module_names(Thread& t) {
 // No suffix, so that the finders pass over CPython's compiled extensions.
 Result<Ref<List>> extension_suffixes(Thread& t) { return List::make(t); }
 
-Result<void> load_extension(Thread& t, Rest) { return t.raise(exc::ImportError, "Imugi cannot load compiled extension modules"); }
+Result<void> load_extension(Thread& t, Rest) {
+  return t.raise(exc::ImportError, "Imugi cannot load compiled extension modules");
+}
 
 Result<void> rename_code(Thread& t, Code& code, Str& from, Str& to) {
   Recursion level(t);
@@ -116,7 +118,6 @@ Result<Ref<Bytes>> source_hash(Thread& t, int64_t key, const Buffer& source) {
 constexpr Method kImpFunctions[] = {
     function<acquire_import_lock>("acquire_lock()"),
     function<release_import_lock>("release_lock()"),
-    function<import_lock_held>("lock_held()"),
     function<is_builtin>("is_builtin(name, /)"),
     function<create_builtin>("create_builtin(spec, /)"),
     function<exec_builtin>("exec_builtin(mod, /)"),
@@ -135,10 +136,6 @@ constexpr Method kImpFunctions[] = {
 Result<void> set_up_imp(Thread& t, Module& module) { return module.add(t, "check_hash_based_pycs", "default"); }
 
 }  // namespace
-
-void reset_import_lock(Thread& t) {
-  if (t.state<ImportLock>().owner != &t) t.state<ImportLock>() = {};
-}
 
 extern constinit const ModuleSpec kImpModule = {"_imp", kImpFunctions, set_up_imp};
 

@@ -10,7 +10,8 @@ Result<Ref<Str>> register_code(Thread& t, Code& code, bool plain, bool specialis
   return list_register_code(t, code, plain ? Lowering::Plain : Lowering::Fast, specialised);
 }
 
-constexpr Method kImugiFunctions[] = {function<register_code>("register_code(code, /, *, plain=False, specialised=False)")};
+constexpr Method kImugiFunctions[] = {
+    function<register_code>("register_code(code, /, *, plain=False, specialised=False)")};
 
 }  // namespace
 

@@ -7,7 +7,7 @@ namespace imugi {
 // clang-format off
 #define IMUGI_NATIVE_MODULES(X) \
   /* The runtime itself. */     \
-  X(kImugiModule)               \
+  X(kImugiModule) X(kImpModule)              \
   X(kBuiltinsModule) X(kSysModule) X(kMarshalModule) X(kWarningsModule) X(kWeakrefModule) X(kAbcModule) \
   X(kGcModule) X(kAtexitModule) X(kAstModule) X(kOpcodeModule) X(kSymtableModule) X(kTypingModule) \
   X(kContextvarsModule) \

@@ -1,9 +1,9 @@
 // ccache:disable
 #include "runtime/frozen.h"
 
-#define IMUGI_EMBED(symbol, file)                                                                              \
-  asm(".pushsection .rodata\n" #symbol "_start:\n.incbin \"" IMUGI_FROZEN_FOLDER "/" file "\"\n" #symbol       \
-      "_end:\n.popsection");                                                                                   \
+#define IMUGI_EMBED(symbol, file)                                                                        \
+  asm(".pushsection .rodata\n" #symbol "_start:\n.incbin \"" IMUGI_FROZEN_FOLDER "/" file "\"\n" #symbol \
+      "_end:\n.popsection");                                                                             \
   extern "C" [[gnu::visibility("hidden")]] const char symbol##_start[], symbol##_end[]
 
 IMUGI_EMBED(imugi_bootstrap, "_bootstrap.marshal");

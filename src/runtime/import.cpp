@@ -26,14 +26,16 @@ Result<Ref<Str>> current_package(Thread& t, Object* globals) {
   Ref<> parent = t.is_none(*spec) ? nullptr : TRY(get_attribute(t, *spec, "parent"));
   if (!t.is_none(*package)) {
     if (!is<Str>(*package)) return t.raise(exc::TypeError, "package must be a string");
-    if (parent && !TRY(same_or_equal(t, *package, *parent))) TRY(warn(t, exc::ImportWarning, "__package__ != __spec__.parent"));
+    if (parent && !TRY(same_or_equal(t, *package, *parent)))
+      TRY(warn(t, exc::ImportWarning, "__package__ != __spec__.parent"));
     return package.cast<Str>();
   }
   if (parent) {
     if (!is<Str>(*parent)) return t.raise(exc::TypeError, "__spec__.parent must be a string");
     return parent.cast<Str>();
   }
-  TRY(warn(t, exc::ImportWarning, "can't resolve package from __spec__ or __package__, falling back on __name__ and __path__"));
+  TRY(warn(t, exc::ImportWarning,
+           "can't resolve package from __spec__ or __package__, falling back on __name__ and __path__"));
   Ref<> name = retain(dict.find(t, "__name__"));
   if (!name) return t.raise(exc::KeyError, "'__name__' not in globals");
   if (!is<Str>(*name)) return t.raise(exc::TypeError, "__name__ must be a string");
@@ -66,7 +68,8 @@ Result<Ref<>> find_or_load(Thread& t, Str& name) {
     if (is_initializing(t, *module)) TRY(call_method(t, *interpreter.importlib, "_lock_unlock_module", name));
     return module;
   }
-  TRY(audit(t, "import", name, nullptr, sys_attribute(t, "path"), sys_attribute(t, "meta_path"), sys_attribute(t, "path_hooks")));
+  TRY(audit(t, "import", name, nullptr, sys_attribute(t, "path"), sys_attribute(t, "meta_path"),
+            sys_attribute(t, "path_hooks")));
   return call_method(t, *interpreter.importlib, "_find_and_load", name, interpreter.builtin_import);
 }
 
@@ -75,7 +78,8 @@ Result<Ref<>> import_and_select(Thread& t, Str& name, Object* globals, Object* f
   Ref<> module = TRY(find_or_load(t, *full_name));
   if (from_list != nullptr && TRY(is_true(t, *from_list))) {
     if (!TRY(find_attribute(t, *module, "__path__"))) return module;
-    return call_method(t, *t.interpreter.importlib, "_handle_fromlist", module, from_list, t.interpreter.builtin_import);
+    return call_method(t, *t.interpreter.importlib, "_handle_fromlist", module, from_list,
+                       t.interpreter.builtin_import);
   }
   // `import a.b.c` gives a.
   Size dot = 0;

@@ -15,7 +15,8 @@ namespace {
 
 void wait_for_threads(Thread& t) {
   Ref<> threading = retain(t.interpreter.modules->find(t, "threading"));
-  if (threading && !t.is_none(*threading) && !call_method(t, *threading, "_shutdown").or_null()) t.report_unraisable(threading.get());
+  if (threading && !t.is_none(*threading) && !call_method(t, *threading, "_shutdown").or_null())
+    t.report_unraisable(threading.get());
 }
 
 Result<void> flush_stream(Thread& t, Object* stream) {
@@ -50,7 +51,17 @@ void blank_namespace(Thread& t, Dict& dict) {
 }
 
 void forget_program_state(Thread& t) {
-  static constexpr Literal kNames[] = {"path", "argv", "ps1", "ps2", "last_type", "last_value", "last_traceback", "path_hooks", "path_importer_cache", "meta_path", "__interactivehook__"};
+  static constexpr Literal kNames[] = {"path",
+                                       "argv",
+                                       "ps1",
+                                       "ps2",
+                                       "last_type",
+                                       "last_value",
+                                       "last_traceback",
+                                       "path_hooks",
+                                       "path_importer_cache",
+                                       "meta_path",
+                                       "__interactivehook__"};
   static constexpr Literal kStreams[][2] = {{"stdin", "__stdin__"}, {"stdout", "__stdout__"}, {"stderr", "__stderr__"}};
   Dict& sys = *t.interpreter.sys;
   (void)t.interpreter.builtins->set(t, "_", t.none());
@@ -76,7 +87,8 @@ Result<void> finalize_modules(Thread& t) {
   while (!watched.empty()) {
     Ref<> module = TRY(call(t, *watched.pop()));
     Ref<Dict> dict = is<Module>(*module) ? retain(module->as<Module>().dict) : nullptr;
-    if (dict && dict.get() != interpreter.sys.get() && dict.get() != interpreter.builtins.get()) blank_namespace(t, *dict);
+    if (dict && dict.get() != interpreter.sys.get() && dict.get() != interpreter.builtins.get())
+      blank_namespace(t, *dict);
   }
   interpreter.collector.collect(t);
   return {};

@@ -62,12 +62,15 @@ Result<Ref<>> open_standard_stream(Thread& t, Object& io, int descriptor, const 
   const Config& config = t.interpreter.config;
   bool is_output = descriptor != 0;
   bool is_raw = is_output && config.unbuffered;
-  Ref<> buffer = TRY(call_method(t, io, "open", descriptor, is_output ? "wb" : "rb", is_raw ? 0 : -1, nullptr, nullptr, nullptr, false));
+  Ref<> buffer = TRY(call_method(t, io, "open", descriptor, is_output ? "wb" : "rb", is_raw ? 0 : -1, nullptr, nullptr,
+                                 nullptr, false));
   Ref<> raw = is_raw ? retain(buffer) : TRY(get_attribute(t, *buffer, "raw"));
   TRY(set_attribute(t, *raw, "name", TRY(Str::make(t, name)).get()));
   bool by_line = !config.unbuffered && (descriptor == 2 || TRY(is_true(t, *TRY(call_method(t, *raw, "isatty")))));
   std::string_view encoding = config.stream_encoding.empty() ? std::string_view("utf-8") : config.stream_encoding;
-  std::string_view errors = descriptor == 2 ? "backslashreplace" : config.stream_errors.empty() ? std::string_view("strict") : config.stream_errors;
+  std::string_view errors = descriptor == 2                ? "backslashreplace"
+                            : config.stream_errors.empty() ? std::string_view("strict")
+                                                           : config.stream_errors;
   Ref<> stream = TRY(call_method(t, io, "TextIOWrapper", buffer, encoding, errors, "\n", by_line, config.unbuffered));
   TRY(set_attribute(t, *stream, "mode", TRY(Str::make(t, is_output ? "w" : "r")).get()));
   return stream;
@@ -80,7 +83,8 @@ Result<void> install_streams(Thread& t) {
     Literal attribute, original;
     const char* name;
   };
-  static constexpr Stream kStreams[] = {{"stdin", "__stdin__", "<stdin>"}, {"stdout", "__stdout__", "<stdout>"}, {"stderr", "__stderr__", "<stderr>"}};
+  static constexpr Stream kStreams[] = {
+      {"stdin", "__stdin__", "<stdin>"}, {"stdout", "__stdout__", "<stdout>"}, {"stderr", "__stderr__", "<stderr>"}};
   for (int descriptor = 0; descriptor < 3; ++descriptor) {
     Ref<> stream = TRY(open_standard_stream(t, *io, descriptor, kStreams[descriptor].name));
     TRY(t.interpreter.sys->set(t, kStreams[descriptor].original, retain(stream)));
@@ -100,7 +104,8 @@ Result<void> add_main_module(Thread& t) {
 
 Result<void> start_up(Thread& t) {
   TRY(install_importlib(t));
-  TRY(call_method(t, *sys_attribute(t, "path_hooks"), "insert", 0, TRY(NativeFunction::make(t, kZipPathHook, nullptr))));
+  TRY(call_method(t, *sys_attribute(t, "path_hooks"), "insert", 0,
+                  TRY(NativeFunction::make(t, kZipPathHook, nullptr))));
   TRY(install_default_signal_handlers(t));
   TRY(install_streams(t));
   TRY(add_main_module(t));
