@@ -44,3 +44,10 @@ if(TARGET imugi)
   add_test(NAME scripts COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run.py
     --imugi $<TARGET_FILE:imugi> --timeout ${seconds_per_script})
 endif()
+
+# The reference for the compiler is CPython 3.11 itself. The minimum leaves room for 3.11 releases other than 3.11.2.
+find_program(IMUGI_REFERENCE_PYTHON python3.11 PATHS /usr/bin NO_DEFAULT_PATH)
+if(IMUGI_REFERENCE_PYTHON AND NOT CMAKE_BUILD_TYPE STREQUAL "Asan")
+  add_test(NAME bytecode_matches_cpython COMMAND ${IMUGI_REFERENCE_PYTHON} ${PROJECT_SOURCE_DIR}/tools/compare_bytecode.py
+    --compiler $<TARGET_FILE:imugi-compile> --minimum 90)
+endif()
