@@ -34,6 +34,7 @@ Result<void> install_importlib(Thread& t) {
 
   Ref<Module> importlib = TRY(register_module(t, TRY(Module::make(t, t.name("_frozen_importlib")))));
   TRY(importlib->add(t, "__builtins__", interpreter.builtins));
+  TRY(importlib->add(t, "__origname__", "importlib._bootstrap"));
   Ref<> code = TRY(unmarshal(t, interpreter.hooks.frozen_module("_frozen_importlib")));
   TRY(run_code(t, code->as<Code>(), *importlib->dict, *importlib->dict));
   interpreter.importlib = retain(importlib);
