@@ -14,4 +14,15 @@ file(COPY ${entries} DESTINATION ${DESTINATION} NO_SOURCE_PERMISSIONS PATTERN __
 if(EXISTS ${OVERLAY})
   file(COPY ${OVERLAY}/ DESTINATION ${DESTINATION} NO_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 endif()
+
+# `sysconfig` and `site` know the library's folder only by CPython's name for it.
+cmake_path(GET DESTINATION PARENT_PATH libraries)
+cmake_path(GET DESTINATION FILENAME name)
+file(CREATE_LINK ${name} ${libraries}/python3.11 SYMBOLIC)
+
+# Makes Debian's python3-* packages importable. Debian's `site` reads the first folder, and any other the second.
+foreach(site ${libraries}/python3/dist-packages ${DESTINATION}/site-packages)
+  file(WRITE ${site}/debian-packages.pth "/usr/lib/python3/dist-packages\n")
+endforeach()
+
 file(TOUCH ${STAMP})

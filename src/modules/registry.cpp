@@ -19,6 +19,7 @@ namespace imugi {
   X(kIoModule) X(kPosixModule) X(kTimeModule) X(kErrnoModule) X(kSignalModule) X(kThreadModule) \
   X(kSreModule) X(kItertoolsModule) X(kCollectionsModule) X(kFunctoolsModule) X(kHeapqModule) X(kBisectModule) \
   X(kSelectModule) X(kSubprocessModule) X(kFcntlModule) X(kLocaleModule) X(kStatModule) X(kPwdModule) X(kGrpModule) \
+  X(kQueueModule) X(kSocketModule) \
   /* The list ends here. */
 // clang-format on
 

@@ -1,0 +1,314 @@
+// The socket type. With a timeout the descriptor is non-blocking, and each operation first waits in poll().
+#include "modules/socket/socket.h"
+
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+namespace imugi::net {
+namespace {
+
+struct Socket : Object {
+  int descriptor = -1;
+  int family = 0, kind = 0, protocol = 0;
+  Nanoseconds timeout = kNoTimeout;
+
+  ~Socket() {
+    if (descriptor >= 0) close(descriptor);
+  }
+};
+
+Result<void> apply_timeout(Thread& t, Socket& self, Nanoseconds timeout) {
+  self.timeout = timeout;
+  int never_blocks = timeout != kNoTimeout;
+  return check(t, ioctl(self.descriptor, FIONBIO, &never_blocks));
+}
+
+Result<void> take_descriptor(Thread& t, Socket& self, int descriptor, int family, int kind, int protocol) {
+  self.descriptor = descriptor;
+  self.family = family;
+  self.kind = kind & ~(SOCK_NONBLOCK | SOCK_CLOEXEC);
+  self.protocol = protocol;
+  self.timeout = (kind & SOCK_NONBLOCK) != 0 ? 0 : t.state<SocketState>().default_timeout;
+  return self.timeout == kNoTimeout ? Result<void>() : apply_timeout(t, self, self.timeout);
+}
+
+Result<int> int_option(Thread& t, int descriptor, int level, int option) {
+  int value = 0;
+  socklen_t size = sizeof value;
+  TRY(check(t, getsockopt(descriptor, level, option, &value, &size)));
+  return value;
+}
+
+Result<void> socket_init(Thread& t, Socket& self, int family, int kind, int protocol, std::optional<int> given) {
+  TRY(audit(t, "socket.__new__", self, family, kind, protocol));
+  if (!given) {
+    if (family == -1) family = AF_INET;
+    if (kind == -1) kind = SOCK_STREAM;
+    if (protocol == -1) protocol = 0;
+    return take_descriptor(t, self, TRY(checked(t, socket(family, kind | SOCK_CLOEXEC, protocol))), family, kind,
+                           protocol);
+  }
+  if (*given < 0) return t.raise(exc::ValueError, "negative file descriptor");
+  int real_family = TRY(int_option(t, *given, SOL_SOCKET, SO_DOMAIN));
+  if (kind == -1) kind = TRY(int_option(t, *given, SOL_SOCKET, SO_TYPE));
+  if (protocol == -1) protocol = TRY(int_option(t, *given, SOL_SOCKET, SO_PROTOCOL));
+  return take_descriptor(t, self, *given, family == -1 ? real_family : family, kind, protocol);
+}
+
+// One operation's allowance of time, which may span several system calls.
+class Attempt {
+ public:
+  Attempt(Thread& t, Socket& socket, short event)
+      : thread_(t),
+        socket_(socket),
+        event_(event),
+        deadline_(socket.timeout > 0 ? deadline_after(socket.timeout) : -1) {}
+
+  Result<bool> becomes_ready() {
+    pollfd watched{socket_.descriptor, event_, 0};
+    if (watched.fd < 0) return true;  // The operation itself will report it.
+    auto wait = [&] {
+      timespec left = to_timespec(std::max<Nanoseconds>(deadline_ - read_clock(), 0));
+      return ppoll(&watched, 1, deadline_ < 0 ? nullptr : &left, nullptr);
+    };
+    return TRY(system_call(thread_, wait)) > 0;
+  }
+
+  template <class Call>
+  Result<Size> run(Call operation) {
+    for (;;) {
+      if (deadline_ >= 0 && !TRY(becomes_ready())) return thread_.raise(exc::TimeoutError, "timed out");
+      Size result = TRY(blocking(thread_, operation));
+      if (result >= 0 || deadline_ < 0 || errno != EAGAIN) return checked(thread_, result);
+    }
+  }
+
+ private:
+  Thread& thread_;
+  Socket& socket_;
+  short event_;
+  Nanoseconds deadline_;
+};
+
+// --- Connecting ---
+
+Result<void> socket_bind(Thread& t, Socket& self, Object& given) {
+  Address address = TRY(Address::from_object(t, self.family, given, "bind"));
+  TRY(audit(t, "socket.bind", self, given));
+  return check(t, bind(self.descriptor, &address.any, address.size));
+}
+
+Result<void> socket_listen(Thread& t, Socket& self, int backlog) {
+  return check(t, listen(self.descriptor, std::max(backlog, 0)));
+}
+Result<void> socket_shut_down(Thread& t, Socket& self, int how) { return check(t, shutdown(self.descriptor, how)); }
+
+Result<Ref<Tuple>> socket_accept(Thread& t, Socket& self) {
+  Address peer;
+  Size descriptor =
+      TRY(Attempt(t, self, POLLIN).run([&] { return accept4(self.descriptor, &peer.any, &peer.size, SOCK_CLOEXEC); }));
+  return tuple_of(t, descriptor, TRY(peer.to_python(t)));
+}
+
+// Gives an errno value, or -1 if the time ran out. An interrupted connect goes on in the background.
+Result<int> try_to_connect(Thread& t, Socket& self, Object& given, const char* function) {
+  Address address = TRY(Address::from_object(t, self.family, given, function));
+  TRY(audit(t, "socket.connect", self, given));
+  int error = TRY(blocking(t, [&] { return connect(self.descriptor, &address.any, address.size) == 0 ? 0 : errno; }));
+  if (error == EINTR) TRY(t.check_signals());
+  if (!(error == EINTR && self.timeout != 0) && !(error == EINPROGRESS && self.timeout > 0)) return error;
+  return TRY(Attempt(t, self, POLLOUT).becomes_ready()) ? int_option(t, self.descriptor, SOL_SOCKET, SO_ERROR) : -1;
+}
+
+Result<void> socket_connect(Thread& t, Socket& self, Object& address) {
+  int error = TRY(try_to_connect(t, self, address, "connect"));
+  if (error == 0) return {};
+  return error < 0 ? t.raise(exc::TimeoutError, "timed out") : t.raise_os_error(error);
+}
+
+Result<int> socket_connect_quietly(Thread& t, Socket& self, Object& address) {
+  int error = TRY(try_to_connect(t, self, address, "connect_ex"));
+  return error < 0 ? EAGAIN : error;
+}
+
+template <int (*Query)(int, sockaddr*, socklen_t*)>
+Result<Ref<>> socket_address(Thread& t, Socket& self) {
+  Address address;
+  TRY(check(t, Query(self.descriptor, &address.any, &address.size)));
+  return address.to_python(t);
+}
+
+// --- Transferring ---
+
+Result<Size> receive(Thread& t, Socket& self, void* target, Size size, int flags, Address* sender) {
+  if (size == 0 && sender == nullptr) return 0;
+  return Attempt(t, self, POLLIN).run([&] {
+    return recvfrom(self.descriptor, target, size, flags, sender ? &sender->any : nullptr,
+                    sender ? &sender->size : nullptr);
+  });
+}
+
+template <bool kWithSender>
+Result<Ref<>> socket_receive(Thread& t, Socket& self, Size size, int flags) {
+  if (size < 0) return t.raise(exc::ValueError, "negative buffersize in {}", kWithSender ? "recvfrom" : "recv");
+  Address sender;
+  Ref<Bytes> bytes = TRY(Bytes::uninitialized(t, size));
+  Size count = TRY(receive(t, self, bytes->data, size, flags, kWithSender ? &sender : nullptr));
+  TRY(Bytes::resize(t, bytes, std::min(count, size)));  // MSG_TRUNC gives the datagram's whole size.
+  if (kWithSender) return tuple_of(t, bytes, TRY(sender.to_python(t)));
+  return bytes;
+}
+
+template <bool kWithSender>
+Result<Ref<>> socket_receive_into(Thread& t, Socket& self, WritableBuffer target, Size size, int flags) {
+  if (size < 0) return t.raise(exc::ValueError, "negative buffersize in {}_into", kWithSender ? "recvfrom" : "recv");
+  if (size > target.size) return t.raise(exc::ValueError, "buffer too small for requested bytes");
+  Address sender;
+  Size count =
+      TRY(receive(t, self, target.data, size > 0 ? size : target.size, flags, kWithSender ? &sender : nullptr));
+  if (kWithSender) return tuple_of(t, count, TRY(sender.to_python(t)));
+  return Int::make(t, count);
+}
+
+template <bool kAll>
+Result<Ref<>> socket_send(Thread& t, Socket& self, Buffer bytes, int flags) {
+  Attempt attempt(t, self, POLLOUT);
+  Size sent = 0;
+  do {
+    sent += TRY(attempt.run([&] { return send(self.descriptor, bytes.data + sent, bytes.size - sent, flags); }));
+    if (kAll) TRY(t.check_signals());
+  } while (kAll && sent < bytes.size);
+  return kAll ? Result<Ref<>>(t.none()) : Int::make(t, sent);
+}
+
+Result<Size> socket_send_to(Thread& t, Socket& self, Buffer bytes, Object& second, Object* third) {
+  int flags = third != nullptr ? TRY(to_int32(t, second)) : 0;
+  Object& given = third != nullptr ? *third : second;
+  Address address = TRY(Address::from_object(t, self.family, given, "sendto"));
+  TRY(audit(t, "socket.sendto", self, given));
+  return Attempt(t, self, POLLOUT).run([&] {
+    return sendto(self.descriptor, bytes.data, bytes.size, flags, &address.any, address.size);
+  });
+}
+
+// --- Settings and the end of life ---
+
+Result<Ref<>> socket_option(Thread& t, Socket& self, int level, int option, int given_size) {
+  if (given_size == 0) return to_object(t, int_option(t, self.descriptor, level, option));
+  char value[1024];
+  socklen_t size = given_size;
+  if (size > sizeof value) return t.raise(exc::OSError, "getsockopt buflen out of range");
+  TRY(check(t, getsockopt(self.descriptor, level, option, value, &size)));
+  return Bytes::make(t, {value, size});
+}
+
+Result<void> socket_set_option(Thread& t, Socket& self, int level, int option, Object& value) {
+  if (has_index(value)) {
+    int number = TRY(to_int32(t, value));
+    return check(t, setsockopt(self.descriptor, level, option, &number, sizeof number));
+  }
+  Buffer bytes = TRY(get_buffer(t, value));
+  return check(t, setsockopt(self.descriptor, level, option, bytes.data, bytes.size));
+}
+
+Result<void> socket_set_blocking(Thread& t, Socket& self, int64_t blocks) {
+  return apply_timeout(t, self, blocks != 0 ? kNoTimeout : 0);
+}
+Result<void> socket_set_timeout(Thread& t, Socket& self, Object& seconds) {
+  return apply_timeout(t, self, TRY(parse_timeout(t, seconds)));
+}
+bool socket_is_blocking(Thread&, Socket& self) { return self.timeout != 0; }
+std::optional<double> socket_timeout(Thread&, Socket& self) { return timeout_seconds(self.timeout); }
+int socket_descriptor(Thread&, Socket& self) { return self.descriptor; }
+int socket_detach(Thread&, Socket& self) { return std::exchange(self.descriptor, -1); }
+
+Result<void> socket_close(Thread& t, Socket& self) {
+  int descriptor = socket_detach(t, self);
+  if (descriptor < 0) return {};
+  return system_action(t, [&] { return close(descriptor) != 0 && errno != ECONNRESET && errno != EINTR ? -1 : 0; });
+}
+
+void socket_finalize(Thread& t, Socket& self) {
+  if (self.descriptor < 0) return;
+  Ref<Str> message = Str::format(t, "unclosed {}", Repr{self}).or_null();
+  if (message) (void)warn_object(t, t.type(exc::ResourceWarning), *message, 1, &self);
+  if (!t.error_is(exc::Warning)) t.clear_error();
+  if (self.descriptor >= 0) close(socket_detach(t, self));
+}
+
+Result<Ref<Str>> socket_repr(Thread& t, Socket& self) {
+  return Str::format(t, "<socket object, fd={}, family={}, type={}, proto={}>", self.descriptor, self.family, self.kind,
+                     self.protocol);
+}
+
+constexpr Method kSocketMethods[] = {
+    method<socket_bind>("bind($self, address, /)"),
+    method<socket_listen>("listen($self, backlog=128, /)"),
+    method<socket_accept>("_accept($self, /)"),
+    method<socket_connect>("connect($self, address, /)"),
+    method<socket_connect_quietly>("connect_ex($self, address, /)"),
+    method<socket_shut_down>("shutdown($self, how, /)"),
+    method<socket_address<getsockname>>("getsockname($self, /)"),
+    method<socket_address<getpeername>>("getpeername($self, /)"),
+    method<socket_receive<false>>("recv($self, buffersize, flags=0, /)"),
+    method<socket_receive<true>>("recvfrom($self, buffersize, flags=0, /)"),
+    method<socket_receive_into<false>>("recv_into($self, /, buffer, nbytes=0, flags=0)"),
+    method<socket_receive_into<true>>("recvfrom_into($self, /, buffer, nbytes=0, flags=0)"),
+    method<socket_send<false>>("send($self, data, flags=0, /)"),
+    method<socket_send<true>>("sendall($self, data, flags=0, /)"),
+    method<socket_send_to>("sendto($self, data, flags_or_address, address=?, /)"),
+    method<socket_option>("getsockopt($self, level, option, buffersize=0, /)"),
+    method<socket_set_option>("setsockopt($self, level, option, value, /)"),
+    method<socket_set_blocking>("setblocking($self, flag, /)"),
+    method<socket_is_blocking>("getblocking($self, /)"),
+    method<socket_set_timeout>("settimeout($self, timeout, /)"),
+    method<socket_timeout>("gettimeout($self, /)"),
+    method<socket_descriptor>("fileno($self, /)"),
+    method<socket_detach>("detach($self, /)"),
+    method<socket_close>("close($self, /)"),
+};
+
+constexpr Accessor kSocketAccessors[] = {
+    member<&Socket::family>("family"),
+    member<&Socket::kind>("type"),
+    member<&Socket::protocol>("proto"),
+    getter<socket_timeout>("timeout"),
+};
+
+void socket_slots(Slots& s) {
+  s.construct = construct_empty<Socket>;
+  s.init = initializer<socket_init, "socket(family=-1, type=-1, proto=-1, fileno=None)">;
+  s.finalize = slot<socket_finalize>;
+  s.repr = slot<socket_repr>;
+}
+
+}  // namespace
+
+constinit const TypeSpec kSocketSpec = {
+    .name = "_socket.socket",
+    .flags = type_flag::kBaseType,
+    .layout = layout_of<Socket>(),
+    .slots = socket_slots,
+    .methods = kSocketMethods,
+    .accessors = kSocketAccessors,
+};
+
+Result<Ref<>> adopt_socket(Thread& t, int descriptor, int family, int kind, int protocol) {
+  Ref<Socket> self = allocate<Socket>(t, t.type(kSocketSpec)).or_null();
+  if (!self) {
+    close(descriptor);
+    return Failure{};
+  }
+  TRY(take_descriptor(t, *self, descriptor, family, kind, protocol));
+  return self;
+}
+
+Result<Nanoseconds> parse_timeout(Thread& t, Object& seconds) {
+  if (t.is_none(seconds)) return kNoTimeout;
+  Nanoseconds timeout = TRY(to_nanoseconds(t, seconds));
+  if (timeout < 0) return t.raise(exc::ValueError, "Timeout value out of range");
+  return timeout;
+}
+
+}  // namespace imugi::net
