@@ -18,7 +18,7 @@ s.write(1)
 s.seek(1, 1)
 d = io.IncrementalNewlineDecoder(None, True)
 d.decode("a\r"), d.getstate(), d.decode("\nb"), d.newlines
-class Trickle(io.RawIOBase): readable = lambda self: True; data = io.BytesIO(b"x\nyz" * 3); readinto = lambda self, b: self.data.readinto(b[:1])
+class Trickle(io.RawIOBase): readable = lambda self: True; data = io.BytesIO(b"x\nyz" * 3); readinto = lambda self, b: self.data.readinto(memoryview(b)[:1])
 r = io.BufferedReader(Trickle(), 4)
 r.readline(), r.read(5), r.read()
 r.write(b"")
