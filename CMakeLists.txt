@@ -18,6 +18,7 @@ foreach(layer IN LISTS IMUGI_LAYERS)
 endforeach()
 
 add_subdirectory(tools/compile)
+add_subdirectory(bench)
 
 if(TARGET imugi)
   set_target_properties(imugi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -26,7 +26,10 @@ demo:
 	$(call build,build,Release)
 	build/imugi examples/tour.py
 
-bench: release
+bench:
+	@tools/install-packages build test
+	$(call build,build,Release)
+	ninja -C build interpreter-cost
 	python3 bench/run.py
 
 asan:

@@ -69,6 +69,7 @@ ComplexValue log10(ComplexValue z) {
 }
 
 ComplexValue acos(ComplexValue z) {
+  if (std::isinf(z.real) && std::isnan(z.imag)) return {NAN, HUGE_VAL};
   if (is_special(z)) return from_standard(std::acos(to_standard(z)));
   if (is_large(z))
     return {std::atan2(std::fabs(z.imag), z.real), std::copysign(log_of_half_length(z) + 2 * ln2, -z.imag)};
@@ -85,6 +86,7 @@ ComplexValue acosh(ComplexValue z) {
 }
 
 ComplexValue asinh(ComplexValue z) {
+  if (std::isnan(z.real)) z.real = NAN;  // The sign of a NaN must not reach the result.
   if (is_special(z)) return from_standard(std::asinh(to_standard(z)));
   if (is_large(z))
     return {std::copysign(log_of_half_length(z) + 2 * ln2, z.real), std::atan2(z.imag, std::fabs(z.real))};
@@ -94,6 +96,7 @@ ComplexValue asinh(ComplexValue z) {
 }
 
 ComplexValue atanh(ComplexValue z) {
+  if (std::isnan(z.real)) z.real = NAN;
   if (is_special(z)) return from_standard(std::atanh(to_standard(z)));
   if (z.real < 0) return -atanh(-z);
   double x = z.real, y = std::fabs(z.imag);

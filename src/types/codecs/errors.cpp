@@ -243,8 +243,11 @@ Result<void> Decoder::fail(Size count, std::string_view reason) {
 }
 
 Result<Ref<Str>> Encoder::fail(Size end, const char* reason, Size unit) {
-  if (errors == "ignore") {
-    position = end;
+  if (errors == "ignore") position = end;
+  if (errors == "surrogateescape" && unit == 1 && encoding != std::string_view("charmap")) {
+    while (position < end && is_escaped_byte(text[position])) out.append(text[position++] - kEscapedByteBase);
+  }
+  if (position == end) {
     return retain(*t.singletons.empty_str);
   }
   if (exception_) {

@@ -74,6 +74,7 @@ Result<Decoded> decode_utf8(Thread& t, std::string_view bytes, std::string_view 
     decoder.position += static_cast<Size>(scan.size);
     if (scan.fault == utf8::Fault::None || (!final && may_continue(decoder.input.substr(decoder.position), scan.fault)))
       break;
+    if (allow_surrogates) scan = utf8::scan(decoder.input.substr(decoder.position));  // Blame as strict UTF-8 does.
     TRY(decoder.fail(static_cast<Size>(scan.fault_size), utf8::describe(scan.fault)));
     scan = utf8::scan(decoder.input.substr(decoder.position), allow_surrogates);
   }

@@ -1,0 +1,3 @@
+add_executable(interpreter-cost EXCLUDE_FROM_ALL interpreter_cost.cpp)
+target_link_libraries(interpreter-cost PRIVATE imugi_runtime)
+set_target_properties(interpreter-cost PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
