@@ -33,7 +33,7 @@ TEST(Limits, StepCapStopsAScript) {
   for (const char* source : {
            "while True: pass",
            "while True:\n try:\n  while True: pass\n except BaseException: pass",
-           "def f():\n try: f()\n finally: f()\nf()",
+           "def f():\n try: f()\n except RecursionError: pass\n f()\nf()",
            "class C:\n def __del__(self):\n  while True: pass\nwhile True: C()",
            "sum(range(10 ** 15))",
            "import itertools; max(itertools.count())",
