@@ -88,6 +88,9 @@ Result<Ref<List>> frozen_module_names(Thread& t) {
   return List::from_iterable(t, *TRY(tuple_of(t, "_frozen_importlib", "_frozen_importlib_external")));
 }
 
+// This switches only the optional frozen modules, and Imugi freezes just the two that importing needs.
+void override_frozen_modules(Thread&, int) {}
+
 // No suffix, so that the finders pass over CPython's compiled extensions.
 Result<Ref<List>> extension_suffixes(Thread& t) { return List::make(t); }
 
@@ -126,6 +129,7 @@ constexpr Method kImpFunctions[] = {
     function<find_frozen>("find_frozen(name, /, *, withdata=False)"),
     function<get_frozen_object>("get_frozen_object(name, data=None, /)"),
     function<frozen_module_names>("_frozen_module_names()"),
+    function<override_frozen_modules>("_override_frozen_modules_for_tests(override, /)"),
     function<extension_suffixes>("extension_suffixes()"),
     function<load_extension>("create_dynamic(*args)"),
     function<load_extension>("exec_dynamic(*args)"),

@@ -231,22 +231,27 @@ Result<Object*> Dict::set_default(Thread& t, Object& key, Object& value) {
   return &value;
 }
 
-Dict::Item Dict::take(Size position) {
-  DictEntry& taken = entry(position);
-  Probe probe(*table, taken.hash);
+// Leaves a gap even at the end, so that an iterator notices a key that is deleted and added again.
+static Dict::Item vacate(Dict& dict, Size position) {
+  DictEntry& taken = dict.entry(position);
+  Probe probe(*dict.table, taken.hash);
   while (probe.read() != position + kFirstEntrySlot) probe.advance();
   probe.write(kDeletedSlot);
-  Item item{adopt(std::exchange(taken.key, nullptr)), adopt(std::exchange(taken.value, nullptr))};
+  --dict.size;
+  dict.version = 0;
+  return {adopt(std::exchange(taken.key, nullptr)), adopt(std::exchange(taken.value, nullptr))};
+}
+
+Dict::Item Dict::take(Size position) {
+  Item item = vacate(*this, position);
   while (table->used != 0 && entry(table->used - 1).key == nullptr) --table->used;
-  --size;
-  version = 0;
   return item;
 }
 
 Maybe Dict::pop(Thread& t, Object& key, Hash hash) {
   Size position = TRY(locate(t, *this, key, hash));
   if (position == kAbsent) return nullptr;
-  return std::move(take(position).value);
+  return std::move(vacate(*this, position).value);
 }
 
 Maybe Dict::pop(Thread& t, Object& key) { return pop(t, key, TRY(hash_key(t, key))); }

@@ -98,8 +98,9 @@ Result<void> alias_refuse_check(Thread& t, GenericAlias&, Object&) {
 
 Result<Ref<Tuple>> alias_reduce(Thread& t, GenericAlias& self) {
   if (!self.starred) return tuple_of(t, self.type, TRY(tuple_of(t, self.origin, self.arguments)));
-  Ref<Tuple> arguments = TRY(tuple_of(t, TRY(alias_iter(t, self))));
-  return tuple_of(t, TRY(builtin_named(t, "next")), arguments);
+  // The starred form is the only item of the plain one, and so also its least.
+  Ref<Tuple> arguments = TRY(tuple_of(t, TRY(make_generic_alias(t, *self.origin, *self.arguments))));
+  return tuple_of(t, TRY(builtin_named(t, "min")), arguments);
 }
 
 Result<Ref<>> alias_dir(Thread& t, GenericAlias& self) {

@@ -13,7 +13,9 @@ const char* nth_field_name(const StructFields& fields, Size wanted) {
   return "?";
 }
 
-Result<Ref<Tuple>> struct_arguments(Thread& t, Type&, Object& sequence, Object* others) {
+Result<Ref<Tuple>> struct_arguments(Thread& t, Type& type, Object& sequence, Object* others) {
+  if (others != nullptr && !is<Dict>(*others))
+    return t.raise(exc::TypeError, "{}() takes a dict as second arg, if any", type);
   if (!is_iterable(sequence)) return t.raise(exc::TypeError, "constructor requires a sequence");
   return tuple_of(t, TRY(Tuple::from_iterable(t, sequence)), others);
 }
@@ -38,9 +40,6 @@ Result<Ref<>> StructSequence::construct(Thread& t, Type& type, const StructField
   auto arguments = TRY(constructor<struct_arguments, "structseq(sequence, dict=?)">(t, type, args)).cast<Tuple>();
   Tuple& values = (*arguments)[0].as<Tuple>();
   Dict* others = cast_if<Dict>((*arguments)[1]);
-  if (others == nullptr && !t.is_none((*arguments)[1])) {
-    return t.raise(exc::TypeError, "{}() takes a dict as second arg, if any", type);
-  }
   if (values.size < fields.visible || values.size > fields.count) {
     bool few = values.size < fields.visible;
     const char* article = fields.visible == fields.count ? "a" : few ? "an at least" : "an at most";

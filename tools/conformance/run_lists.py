@@ -34,7 +34,7 @@ def run_isolated(command: list[str], folder: str, log: TextIO, options: argparse
     if os.geteuid() == 0:
         os.chown(folder, NOBODY, NOBODY)
         command = ISOLATE + command
-    env = {"PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "HOME": folder, "TMPDIR": folder, "PYTHONPATH": options.links}
+    env = {"PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "HOME": folder, "TMPDIR": folder}
     process = subprocess.Popen(command, cwd=folder, env=env, stdin=subprocess.DEVNULL,
                                stdout=log, stderr=log, start_new_session=True)
     try:
@@ -62,6 +62,14 @@ def run_module(module: str, options: argparse.Namespace) -> tuple[int, int, int,
     return counts["pass"], counts["fail"], counts["skip"], f"{seconds:.2f}", status
 
 
+def link_suite(options: argparse.Namespace) -> None:
+    """Imugi's copy of the library leaves the suite out, and tests' child processes look for it only there."""
+    command = [*shlex.split(options.interp), "-c", "import os; print(os.path.dirname(os.__file__), end='')"]
+    link = Path(subprocess.check_output(command, text=True), "test")
+    if not link.exists():
+        link.symlink_to(options.suite.resolve())
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cpython-only", action="store_true")
@@ -74,11 +82,8 @@ def main() -> None:
     if not (options.suite / "test_grammar.py").exists():
         parser.error(f"{options.suite} does not hold the suite (Debian: libpython3.11-testsuite)")
     options.out.mkdir(parents=True, exist_ok=True)
-    with open(options.out / "summary.tsv", "w", buffering=1) as summary, tempfile.TemporaryDirectory() as links:
-        # Imugi's copy of the library leaves the suite out, so it goes on the path by itself.
-        os.chmod(links, 0o755)
-        Path(links, "test").symlink_to(options.suite.resolve())
-        options.links = links
+    link_suite(options)
+    with open(options.out / "summary.tsv", "w", buffering=1) as summary:
         print("module\tlist\tpass\tfail\tskip\tseconds\texit", file=summary)
         for path in options.lists:
             for module in path.read_text().split():

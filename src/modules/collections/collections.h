@@ -17,7 +17,7 @@ class OldestEntry {
   // The dict must not be empty.
   Size position_in(Dict& dict) {
     notice_change(dict);
-    dict.next(position_);  // The last entry of a table is never a gap.
+    if (dict.next(position_) == nullptr) dict.next(position_ = 0);  // It was changed behind our back.
     return --position_;
   }
 

@@ -17,7 +17,12 @@ struct OrderedDict : Dict {
     ++changes;
     oldest.notice_change(*this);
   }
-  Size end_position(bool last) { return last ? entry_limit() - 1 : oldest.position_in(*this); }
+  Size end_position(bool last) {
+    if (!last) return oldest.position_in(*this);
+    Size position = entry_limit() - 1;
+    while (entry(position).key == nullptr) --position;
+    return position;
+  }
 
   void traverse(Visitor& visit) {
     visit(dict);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "object/bytes_builder.h"
+#include "object/exception.h"
 #include "object/interpreter.h"
 #include "types/bytes/bytes.h"
 
@@ -17,7 +18,13 @@ Failure raise_would_block(Thread& t, Size written) {
 // What a raw stream's readinto() or write() answered.
 Result<Size> transferred(Thread& t, Object& answer, Size most, const char* method) {
   if (t.is_none(answer)) return -1;
-  Size count = TRY(to_size(t, answer, exc::ValueError));
+  Result<Size> converted = to_size(t, answer, exc::ValueError);
+  if (converted.failed()) {
+    Ref<Exception> cause = t.take_error();
+    (void)t.raise(exc::OSError, "raw {}() failed", method);
+    return t.chain_cause(std::move(cause));
+  }
+  Size count = converted.take();
   if (count >= 0 && count <= most) return count;
   return t.raise(exc::OSError, "raw {}() returned invalid length {} (should have been between 0 and {})", method, count,
                  most);

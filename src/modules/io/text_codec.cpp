@@ -5,6 +5,7 @@
 
 #include "base/utf8.h"
 #include "object/characters.h"
+#include "object/interpreter.h"
 #include "types/codecs/codecs.h"
 
 namespace imugi::io {
@@ -41,7 +42,8 @@ Result<Ref<Str>> locale_encoding(Thread& t) {
 Result<void> TextCodec::configure(Thread& t, const Settings& settings) {
   Ref<Str> encoding = retain(settings.encoding), errors = retain(settings.errors);
   Ref<> decoder, encoder;
-  TRY(c_string(t, *errors));
+  const char* handler = TRY(c_string(t, *errors));
+  if (t.interpreter.config.dev_mode) TRY(lookup_error_handler(t, handler));
   if (!names_utf8(TRY(c_string(t, *encoding)))) {
     Ref<> codec = TRY(lookup_text_codec(t, TRY(encoding->utf8(t)), "codecs.open()"));
     if (settings.reads) decoder = TRY(call_method(t, *codec, "incrementaldecoder", errors));

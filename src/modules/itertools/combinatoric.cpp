@@ -108,21 +108,52 @@ Result<Ref<Chooser>> make_permutations(Thread& t, Type& type, Object& iterable, 
   return make_chooser(t, type, std::move(pool), count, size, false);
 }
 
+// The state is the row of indices that was last given out.
+template <Size (*Advance)(Chooser&)>
+Result<Ref<Tuple>> chooser_reduce(Thread& t, Chooser& self) {
+  Tuple* empty = t.singletons.empty_tuple;
+  bool is_product = Advance == advance_product;
+  if (self.finished) return is_product ? rebuilt_from(t, self, empty) : rebuilt_from(t, self, empty, 1);
+  Ref<Tuple> arguments = is_product ? retain(self.pools) : TRY(tuple_of(t, self.pools, self.places));
+  if (!self.started) return tuple_of(t, self.type, arguments);
+  Ref<Tuple> state = TRY(Tuple::make(t, self.indices.size()));
+  for (Size i = 0; i < state->size; ++i) state->init(i, TRY(Int::make(t, self.indices[i])));
+  return tuple_of(t, self.type, arguments, state);
+}
+
+template <Size (*Advance)(Chooser&)>
+Result<void> chooser_set_state(Thread& t, Chooser& self, Object& given) {
+  Tuple& state = *TRY(state_tuple(t, given, self.indices.size()));
+  for (Size i = 0; i < state.size && !self.finished; ++i) {
+    Size limit = Advance == advance_product ? (*self.pools)[i].as<Tuple>().size : self.pools->size;
+    if (Advance == advance_combination<false>) limit -= self.places - 1 - i;
+    self.indices[i] = std::clamp<Size>(TRY(index_from_state(t, state[i])), 0, limit - 1);
+  }
+  self.started = true;
+  self.last = nullptr;
+  return {};
+}
+
+template <ConstructSlot Construct, Size (*Advance)(Chooser&)>
+constexpr TypeSpec chooser_spec(const char* name, const char* doc) {
+  return iterator_spec<Chooser, Construct, chooser_next<Advance>>(
+      name, doc, kStatefulPickling<chooser_reduce<Advance>, chooser_set_state<Advance>>);
+}
+
 }  // namespace
 
 constinit const TypeSpec kProductSpec =
-    iterator_spec<Chooser, constructor<make_product, "product(*iterables, repeat=1)">, chooser_next<advance_product>>(
+    chooser_spec<constructor<make_product, "product(*iterables, repeat=1)">, advance_product>(
         "itertools.product", "Every way to take one item from each iterable.");
 constinit const TypeSpec kPermutationsSpec =
-    iterator_spec<Chooser, constructor<make_permutations, "permutations(iterable, r=None)">,
-                  chooser_next<advance_permutation>>("itertools.permutations", "Every ordering of r of the items.");
+    chooser_spec<constructor<make_permutations, "permutations(iterable, r=None)">, advance_permutation>(
+        "itertools.permutations", "Every ordering of r of the items.");
 constinit const TypeSpec kCombinationsSpec =
-    iterator_spec<Chooser, constructor<make_combinations<false>, "combinations(iterable, r)">,
-                  chooser_next<advance_combination<false>>>("itertools.combinations",
-                                                            "Every choice of r of the items.");
+    chooser_spec<constructor<make_combinations<false>, "combinations(iterable, r)">, advance_combination<false>>(
+        "itertools.combinations", "Every choice of r of the items.");
 constinit const TypeSpec kMultisetsSpec =
-    iterator_spec<Chooser, constructor<make_combinations<true>, "combinations_with_replacement(iterable, r)">,
-                  chooser_next<advance_combination<true>>>("itertools.combinations_with_replacement",
-                                                           "Every choice of r items, where one may be chosen again.");
+    chooser_spec<constructor<make_combinations<true>, "combinations_with_replacement(iterable, r)">,
+                 advance_combination<true>>("itertools.combinations_with_replacement",
+                                            "Every choice of r items, where one may be chosen again.");
 
 }  // namespace imugi::itertools

@@ -64,6 +64,8 @@ bool is_plain_text(Thread& t, Object& replacement) {
 // re._compile_repl() gives ([(place, group), ...], [literal or None, ...]).
 Result<void> parse_template(Thread& t, Pattern& pattern, Object& replacement, Vector<TemplatePart>& parts) {
   if (is_plain_text(t, replacement)) return parts.push(t, {retain(replacement)});
+  // The parser's warnings count on being called through _subx. The second call only reads the library's cache.
+  TRY(call(t, *TRY(import_attribute(t, "re", "_subx")), pattern, replacement));
   Ref<> parsed = TRY(call(t, *TRY(import_attribute(t, "re", "_compile_repl")), replacement, pattern));
   Ref<Tuple> references = TRY(Tuple::from_iterable(t, *TRY(get_item_at(t, *parsed, 0))));
   Ref<Tuple> literals = TRY(Tuple::from_iterable(t, *TRY(get_item_at(t, *parsed, 1))));

@@ -4,6 +4,7 @@
 #include "types/dict/views.h"
 #include "types/generic_alias.h"
 #include "types/sequence.h"
+#include "types/set/set.h"
 
 namespace imugi {
 namespace {
@@ -188,6 +189,19 @@ Result<bool> dicts_are_equal(Thread& t, Dict& left, Dict& right) {
 
 Result<Ref<>> dict_from_keys(Thread& t, Type& type, Object& iterable, Object& value) {
   Ref<> result = TRY(call(t, type));
+  Dict* dict = cast_if_exact<Dict>(*result);
+  if (dict != nullptr && is_exact<Dict>(iterable)) {
+    for (Size i = 0; DictEntry* entry = iterable.as<Dict>().next(i);) {
+      TRY(dict->set(t, *retain(entry->key), entry->hash, retain(value)));
+    }
+    return result;
+  }
+  if (dict != nullptr && is<Set>(iterable) && !iterable.type->is_class()) {
+    for (size_t i = 0; SetEntry* entry = iterable.as<Set>().next(i);) {
+      TRY(dict->set(t, *retain(entry->key), entry->hash, retain(value)));
+    }
+    return result;
+  }
   Ref<> iterator = TRY(get_iterator(t, iterable));
   while (Ref<> key = TRY(next_item(t, *iterator))) TRY(set_item(t, *result, *key, &value));
   return result;

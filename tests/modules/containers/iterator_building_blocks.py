@@ -13,6 +13,7 @@ list(starmap(pow, [(2, 3)])), list(pairwise("abc")), list(zip_longest("a", "bcd"
 list(product("ab", [1, 2])), list(product()), list(product("a", [])), list(product("ab", repeat=2))
 ["".join(row) for row in permutations("abcd", 2)], ["".join(row) for row in permutations("abc")], list(permutations("a", 2))
 list(map("".join, combinations("abcd", 2))), list(map("".join, combinations_with_replacement("abc", 2))), list(combinations("", 0))
+[next(rows) and list(copy.copy(rows)) for rows in (product("ab", "c"), permutations("ab"), combinations("abc", 2))]
 islice("a", -1)
 islice("a", 0, 1, 0)
 combinations("a", -1)

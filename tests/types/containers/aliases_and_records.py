@@ -13,7 +13,7 @@ list[int][str]
 list[T][int, str]
 isinstance([], list[int])
 int | None, int | str | int, int | int, (int | str) == (str | int), (list[T] | None)[int], isinstance("", int | str)
-issubclass(bool, int | None), pickle.loads(pickle.dumps(dict[str, int]))
+issubclass(bool, int | None), pickle.loads(pickle.dumps([dict[str, int], *tuple[int]]))
 int | 1
 n = SimpleNamespace(b=1, a=2); n.me = n
 n, SimpleNamespace(a=1) == SimpleNamespace(a=1), vars(SimpleNamespace(x=0))

@@ -16,6 +16,7 @@ dict({}, {})
 {} < {}
 for key in d: d[0] = 0
 d[0] = d
+for key in (one := {0: 0}): del one[0]; one[0] = 0
 d, d.popitem()[0], d == d.copy()
 class Counting(dict): __missing__ = lambda self, key: key * 2
 Counting()[4], Counting().get(4), type(Counting().copy()), type(Counting.fromkeys([]))
