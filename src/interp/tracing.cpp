@@ -121,11 +121,4 @@ Result<Ref<>> call_and_report(Thread& t, Frame& frame, Object& callee, const Arg
   return result;
 }
 
-Result<void> jump_to_line(Thread& t, Frame& frame, int line) {
-  if (frame.object == nullptr || frame.object->traced_line == 0) {
-    return t.raise(exc::ValueError, "f_lineno can only be set by a trace function");
-  }
-  return t.raise(exc::NotImplementedError, "Imugi cannot jump to another line by setting f_lineno");
-}
-
 }  // namespace imugi

@@ -1,0 +1,3 @@
+from types import CodeType
+
+def register_code(code: CodeType, /, *, plain: bool = ..., specialised: bool = ...) -> str: ...

@@ -1,0 +1,35 @@
+# Warm code uses its inline caches, and leaves them when the types change.
+import io
+
+import imugi
+
+
+class Point:
+    def __init__(self, x):
+        self.x = x
+
+    def twice(self):
+        return self.x * 2
+
+
+def work(points):
+    total = 0
+    for i in range(len(points)):
+        if points[i].x < 5:
+            total += points[i].twice()
+    return total
+
+
+def forms(function):
+    listing = io.StringIO()
+    imugi.dis(function, file=listing, specialised=True)
+    return {line.split()[0] for line in listing.getvalue().splitlines()}
+
+
+assert work([Point(n) for n in range(9)]) == 20
+assert forms(work) >= {
+    "LoadBuiltinCached", "CallLen", "ForIterRange", "GetItemList", "LoadAttrInline", "JumpIfCompareInt",
+    "LoadMethodInline", "CallPython", "AddInt",
+}
+assert work(tuple(Point(n / 2) for n in range(9))) == 36.0
+assert forms(work) >= {"GetItemTuple", "JumpIfCompareFloat", "AddFloat"}
