@@ -13,7 +13,8 @@ _HOLDERS = ("__func__", "__code__", "gi_code", "cr_code", "ag_code")
 
 def _code_of(subject: object) -> CodeType:
     if isinstance(subject, str):
-        return compile(subject, "<dis>", "exec")
+        code: CodeType = compile(subject, "<dis>", "exec")
+        return code
     for attribute in _HOLDERS:
         subject = getattr(subject, attribute, subject)
     if not isinstance(subject, CodeType):
