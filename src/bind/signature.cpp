@@ -27,6 +27,7 @@ struct Signature {
   int rest_index = -1;
   int keywords_index = -1;
   bool takes_keywords = false;
+  bool is_bracketed = false;
 };
 
 struct Signatures {
@@ -71,7 +72,17 @@ std::string_view next_parameter(std::string_view& list) {
   return parameter;
 }
 
+// "find(sub[, start[, end]])": positional parameters, omitted when not given. CPython words their errors differently.
+Signature parse_bracketed_signature(std::string_view text) {
+  Signature signature{.is_bracketed = true};
+  signature.positional = signature.positional_only = std::count(text.begin(), text.end(), ',') + 1;
+  signature.required_positional = signature.positional - std::count(text.begin(), text.end(), '[');
+  signature.parameters.resize(signature.positional);
+  return signature;
+}
+
 Result<Signature> parse_signature(Thread& t, std::string_view text) {
+  if (text.ends_with("])")) return parse_bracketed_signature(text);
   Signature signature;
   std::string_view list = text.substr(text.find('(') + 1);
   list.remove_suffix(1);
@@ -128,6 +139,8 @@ std::string qualified_name(Thread& t, const Method& method, Object* self) {
          spec = spec->base != nullptr || spec == &kObjectSpec ? spec->base : &kObjectSpec) {
       if (&method >= spec->methods.begin() && &method < spec->methods.end()) owner = spec->name;
     }
+    // A type may also keep rows beside their bodies, outside its spec's table.
+    if (owner.empty() && type.native_spec->populate != nullptr) owner = type.native_spec->name;
     owner.remove_prefix(owner.rfind('.') + 1);
   }
   return std::string(owner) + (owner.empty() ? "" : ".") + std::string(method.name());
@@ -141,6 +154,11 @@ std::string qualified_name(Thread& t, const Method& method, Object* self) {
   if (!signature.takes_keywords) {
     std::string full_name = qualified_name(t, method, self);
     if (args.keywords != nullptr) return t.raise(exc::TypeError, "{}() takes no keyword arguments", full_name);
+    if (signature.is_bracketed) {
+      Size limit = args.count < fewest ? fewest : most;
+      return t.raise(exc::TypeError, "{}() takes at {} {} argument{} ({} given)", name,
+                     args.count < fewest ? "least" : "most", limit, plural(limit), args.count);
+    }
     if (signature.rest_index >= 0) {
       most = kMaxSize;
     } else if (most <= 1 && fewest == most && (method.binding != Method::Binding::Static || full_name != name)) {

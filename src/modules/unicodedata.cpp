@@ -1,6 +1,9 @@
 // unicodedata. Its functions are also the methods of `ucd_3_2_0`, which knows only the characters of Unicode 3.2.
 // Those have their present properties, apart from the decompositions that IDNA depends on.
 
+#include <algorithm>
+
+#include "base/ascii.h"
 #include "base/unicode.h"
 #include "bind/bind.h"
 #include "object/str_builder.h"
@@ -70,6 +73,12 @@ Result<Ref<Str>> str_from_utf32(Thread& t, const std::u32string& text) {
   return Str::from_characters(t, reinterpret_cast<const uint32_t*>(text.data()), std::ssize(text));
 }
 
+bool is_alias(std::string_view name, char32_t c) {
+  std::string own = unicode::name(c);
+  return !std::equal(own.begin(), own.end(), name.begin(), name.end(),
+                     [](char a, char b) { return a == ascii::to_upper(b); });
+}
+
 Result<Ref<Str>> look_up_name(Thread& t, Object& database, Object& given) {
   std::string_view name = is<Bytes>(given) ? given.as<Bytes>().view() : std::string_view();
   if (is<Str>(given)) name = TRY(given.as<Str>().utf8(t));
@@ -77,8 +86,7 @@ Result<Ref<Str>> look_up_name(Thread& t, Object& database, Object& given) {
     return t.raise(exc::TypeError, "a bytes-like object is required, not '{}'", *given.type);
   if (name.size() > 256) return t.raise(exc::KeyError, "name too long");
   auto c = unicode::lookup(name);
-  bool is_alias = c && is_old(database) && unicode::name(*c).size() != name.size();
-  if (c && !is_alias) return Str::from_character(t, *c);
+  if (c && !(is_old(database) && is_alias(name, *c))) return Str::from_character(t, *c);
   if (std::u32string sequence = unicode::lookup_sequence(name); !sequence.empty() && !is_old(database))
     return str_from_utf32(t, sequence);
   return t.raise(exc::KeyError, "undefined character name '{}'", name);

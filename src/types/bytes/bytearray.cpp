@@ -14,12 +14,25 @@ Result<void> check_resizable(Thread& t, ByteArray& self) {
   return {};
 }
 
+Result<void> bytearray_append(Thread& t, ByteArray& self, Object& item) {
+  uint8_t byte = TRY(to_byte(t, item));
+  TRY(self.resize(t, self.size + 1));
+  self.data()[self.size - 1] = byte;
+  return {};
+}
+
 Result<void> initialize_bytearray(Thread& t, ByteArray& self, Object* source, OmissibleName encoding,
                                   OmissibleName errors) {
   TRY(self.resize(t, 0));
-  if (source != nullptr && is_exact<Int>(*source) && source->as<Int>().size > 0 && !encoding.text && !errors.text) {
+  bool is_alone = source != nullptr && encoding.text == nullptr && errors.text == nullptr;
+  if (is_alone && is_exact<Int>(*source) && source->as<Int>().size > 0) {
     TRY(self.resize(t, TRY(to_size(t, *source))));
     std::fill_n(self.data(), self.size, 0);
+    return {};
+  }
+  if (is_alone && is_iterator(*source) && !has_index(*source)) {  // It can watch the array fill.
+    Ref<> iterator = TRY(get_iterator(t, *source));
+    while (Ref<> item = TRY(next_item(t, *iterator))) TRY(bytearray_append(t, self, *item));
     return {};
   }
   Ref<Bytes> contents = TRY(bytes_from_arguments(t, "bytearray", source, encoding, errors));
@@ -127,13 +140,6 @@ void bytearray_lend(Thread&, ByteArray& self, Buffer& view, bool) {
 constinit const TypeSpec kByteArrayIteratorSpec = item_iterator_spec<VarObject, bytes_item>("bytearray_iterator");
 Result<Ref<>> bytearray_iterate(Thread& t, ByteArray& self) {
   return ItemIterator::make(t, kByteArrayIteratorSpec, self);
-}
-
-Result<void> bytearray_append(Thread& t, ByteArray& self, Object& item) {
-  uint8_t byte = TRY(to_byte(t, item));
-  TRY(self.resize(t, self.size + 1));
-  self.data()[self.size - 1] = byte;
-  return {};
 }
 
 Result<void> bytearray_extend(Thread& t, ByteArray& self, Object& source) {

@@ -115,13 +115,13 @@ Result<Ref<>> bytes_replace(Thread& t, VarObject& self, const Buffer& old, const
 }
 
 constexpr Method kBytesSearchMethods[] = {
-    method<bytes_search<Search::First>>("find($self, sub, start=None, end=None, /)"),
-    method<bytes_search<Search::Last>>("rfind($self, sub, start=None, end=None, /)"),
-    method<bytes_search<Search::Count>>("count($self, sub, start=None, end=None, /)"),
-    method<bytes_index<Search::First>>("index($self, sub, start=None, end=None, /)"),
-    method<bytes_index<Search::Last>>("rindex($self, sub, start=None, end=None, /)"),
-    method<bytes_has_affix<Side::Left>>("startswith($self, prefix, start=None, end=None, /)"),
-    method<bytes_has_affix<Side::Right>>("endswith($self, suffix, start=None, end=None, /)"),
+    method<bytes_search<Search::First>>("find(sub[, start[, end]])"),
+    method<bytes_search<Search::Last>>("rfind(sub[, start[, end]])"),
+    method<bytes_search<Search::Count>>("count(sub[, start[, end]])"),
+    method<bytes_index<Search::First>>("index(sub[, start[, end]])"),
+    method<bytes_index<Search::Last>>("rindex(sub[, start[, end]])"),
+    method<bytes_has_affix<Side::Left>>("startswith(prefix[, start[, end]])"),
+    method<bytes_has_affix<Side::Right>>("endswith(suffix[, start[, end]])"),
     method<bytes_remove_affix<Side::Left>>("removeprefix($self, prefix, /)"),
     method<bytes_remove_affix<Side::Right>>("removesuffix($self, suffix, /)"),
     method<bytes_strip<Side::Both>>("strip($self, bytes=None, /)"),

@@ -6,17 +6,23 @@
 
 namespace imugi {
 
+struct Decoded {
+  Ref<Str> text;
+  Size consumed;
+};
+
 class Decoder {
  public:
   // Unless `final`, a sequence that the input cuts short is left for next time.
   Decoder(Thread& t, const char* encoding, std::string_view input, std::string_view errors, bool final = true)
-      : t(t), encoding(encoding), input(input), errors(errors), final(final), out(t) {}
+      : t(t), encoding(encoding), input(input), errors(errors), final(final), out(t), given_size_(std::ssize(input)) {}
 
   Size remaining() const { return std::ssize(input) - position; }
   uint8_t peek(Size offset = 0) const { return input[position + offset]; }
   // Blames `count` bytes from `position` on. If the error handler recovers, its text is added and `position` moves
   // to where it says; it may even exchange `input`.
   Result<void> fail(Size count, std::string_view reason);
+  Result<Decoded> finish() { return Decoded{TRY(out.finish()), final ? given_size_ : position}; }
 
   Thread& t;
   const char* encoding;
@@ -29,6 +35,7 @@ class Decoder {
  private:
   Ref<> exception_;
   Ref<> exchanged_input_;
+  Size given_size_;
 };
 
 class Encoder {
@@ -51,11 +58,6 @@ class Encoder {
 
  private:
   Ref<> exception_;
-};
-
-struct Decoded {
-  Ref<Str> text;
-  Size consumed;
 };
 
 Result<Ref<Bytes>> encode_utf8(Thread& t, Str& text, std::string_view errors);

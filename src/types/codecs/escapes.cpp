@@ -137,7 +137,7 @@ Result<Decoded> decode_escapes(Thread& t, std::string_view bytes, std::string_vi
     }
   }
   TRY(common.warn_of_suspect(t));
-  return Decoded{TRY(decoder.out.finish()), decoder.position};
+  return decoder.finish();
 }
 
 void append_escaped_bytes(BytesBuilder& out, std::string_view bytes, char quote) {

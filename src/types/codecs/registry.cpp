@@ -42,6 +42,19 @@ Result<Dict*> error_handlers(Thread& t) {
   return registry.error_handlers.get();
 }
 
+// Lower case, with one underscore for each run of punctuation between words.
+std::string normalized_name(std::string_view encoding) {
+  std::string name;
+  bool after_punctuation = false;
+  for (char c : encoding) {
+    bool is_kept = ascii::is_alnum(c) || c == '.';
+    if (is_kept && after_punctuation && !name.empty()) name += '_';
+    if (is_kept) name += ascii::to_lower(c);
+    after_punctuation = !is_kept;
+  }
+  return name;
+}
+
 enum class BuiltIn : uint8_t { None, Utf8, Utf16, Utf32, Ascii, Latin1 };
 
 BuiltIn built_in_codec(std::string_view encoding) {
@@ -110,9 +123,7 @@ Result<void> unregister_codec_search(Thread& t, Object& function) {
 
 Result<Ref<Tuple>> lookup_codec(Thread& t, std::string_view encoding) {
   CodecRegistry& registry = *TRY(codec_registry(t));
-  std::string normal(encoding);
-  for (char& c : normal) c = c == ' ' ? '_' : ascii::to_lower(c);
-  Ref<Str> name = TRY(Str::make_interned(t, normal));
+  Ref<Str> name = TRY(Str::make_interned(t, normalized_name(encoding)));
   if (Object* known = registry.found->find(t, *name)) return retain(known->as<Tuple>());
   if (registry.searches->empty())
     return t.raise(exc::LookupError, "no codec search functions registered: can't find encoding");

@@ -78,7 +78,7 @@ Result<Decoded> decode_utf8(Thread& t, std::string_view bytes, std::string_view 
     TRY(decoder.fail(static_cast<Size>(scan.fault_size), utf8::describe(scan.fault)));
     scan = utf8::scan(decoder.input.substr(decoder.position), allow_surrogates);
   }
-  return Decoded{TRY(decoder.out.finish()), decoder.position};
+  return decoder.finish();
 }
 
 Result<Ref<Bytes>> encode_units(Thread& t, Str& text, std::string_view errors, int unit, int order) {
@@ -139,7 +139,7 @@ Result<Decoded> decode_units(Thread& t, std::string_view bytes, std::string_view
       decoder.position += unit;
     }
   }
-  return Decoded{TRY(decoder.out.finish()), decoder.position};
+  return decoder.finish();
 }
 
 }  // namespace imugi

@@ -89,7 +89,7 @@ Result<Decoded> decode_utf7(Thread& t, std::string_view bytes, std::string_view 
       TRY(decode_shifted(decoder, size));
     }
   }
-  return Decoded{TRY(decoder.out.finish()), decoder.position};
+  return decoder.finish();
 }
 
 }  // namespace imugi

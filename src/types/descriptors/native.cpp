@@ -11,7 +11,7 @@ namespace {
 Result<Ref<>> text_signature(Thread& t, const Method& row) {
   std::string_view text = row.signature;
   text.remove_prefix(row.name().size());
-  if (text.empty()) return t.none();
+  if (text.empty() || text.ends_with("])")) return t.none();
   StrBuilder out(t);
   for (size_t mark = 0; (mark = text.find("=?")) != text.npos; text.remove_prefix(mark + 2)) {
     out.append(text.substr(0, mark));

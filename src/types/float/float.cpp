@@ -10,6 +10,7 @@
 #include "bind/bind.h"
 #include "types/format/format.h"
 #include "types/int/text.h"
+#include "types/sequence.h"
 
 namespace imugi {
 namespace {
@@ -27,6 +28,12 @@ Result<Ref<Float>> make_float(Thread& t, Type& type, Object* source) {
   Ref<Float> result = TRY(allocate<Float>(t, type));
   result->value = value->value;
   return result;
+}
+
+Result<Ref<>> construct_float(Thread& t, Type& type, const Args& args) {
+  if (args.count == 1 && args.keywords == nullptr) return make_float(t, type, &args[0]);
+  TRY(refuse_keywords_unless_subclassed(t, type, *t.types.floating, args));
+  return constructor<make_float, "float(x=?, /)">(t, type, {args.values, args.count});
 }
 
 // --- Slots ---
@@ -215,7 +222,7 @@ constinit const TypeSpec kFloatSpec = {
     .slots =
         [](Slots& s) {
           using enum BinaryOp;
-          s.construct = constructor<make_float, "float(x=?, /)">;
+          s.construct = construct_float;
           s.repr = slot<float_repr_slot>;
           s.hash = float_hash;
           s.compare = float_compare;

@@ -158,13 +158,13 @@ Result<Ref<List>> str_split_lines(Thread& t, Str& self, int keep_ends) {
 }
 
 constexpr Method kStrSearchMethods[] = {
-    method<str_search<Search::First>>("find($self, sub, start=None, end=None, /)"),
-    method<str_search<Search::Last>>("rfind($self, sub, start=None, end=None, /)"),
-    method<str_search<Search::Count>>("count($self, sub, start=None, end=None, /)"),
-    method<str_index<Search::First>>("index($self, sub, start=None, end=None, /)"),
-    method<str_index<Search::Last>>("rindex($self, sub, start=None, end=None, /)"),
-    method<str_has_affix<Side::Left>>("startswith($self, prefix, start=None, end=None, /)"),
-    method<str_has_affix<Side::Right>>("endswith($self, suffix, start=None, end=None, /)"),
+    method<str_search<Search::First>>("find(sub[, start[, end]])"),
+    method<str_search<Search::Last>>("rfind(sub[, start[, end]])"),
+    method<str_search<Search::Count>>("count(sub[, start[, end]])"),
+    method<str_index<Search::First>>("index(sub[, start[, end]])"),
+    method<str_index<Search::Last>>("rindex(sub[, start[, end]])"),
+    method<str_has_affix<Side::Left>>("startswith(prefix[, start[, end]])"),
+    method<str_has_affix<Side::Right>>("endswith(suffix[, start[, end]])"),
     method<str_remove_affix<Side::Left>>("removeprefix($self, prefix, /)"),
     method<str_remove_affix<Side::Right>>("removesuffix($self, suffix, /)"),
     method<str_strip<Side::Both>>("strip($self, chars=None, /)"),

@@ -100,7 +100,9 @@ Result<Ref<Bytes>> str_encode(Thread& t, Str& self, OmissibleName encoding, Omis
   return encode(t, self, encoding.or_else("utf-8"), errors.or_else("strict"));
 }
 
-Result<Ref<Tuple>> str_new_arguments(Thread& t, Str& self) { return tuple_of(t, TRY(exact_str(t, self))); }
+Result<Ref<Tuple>> str_new_arguments(Thread& t, Str& self) {
+  return tuple_of(t, TRY(self.with_characters([&](auto* data) { return Str::from_characters(t, data, self.size); })));
+}
 
 // CPython's figure, from which programs deduce a string's width.
 Size str_size_of(Thread&, Str& self) {

@@ -18,3 +18,5 @@ for template, values in [("%5s|%-5s|%.2s", ("a", "b", "xyz")), ("%+05d %#x %#.4o
                          ("%s", ()), ("%s", (1, 2)), ("%y", 1), ("%", ()),
                          (b"%b %d %a", (bytearray(b"\xff"), 1, "é"))]:
     show(lambda: template % values)
+show(lambda: "a".find())
+show(lambda: "a".upper(1))
