@@ -24,6 +24,7 @@ struct Signature {
   Size positional_only = 0;
   Size positional = 0;
   Size required_positional = 0;
+  Size fewest_without_keywords = 0;  // Beyond reach if it needs or collects keywords.
   int rest_index = -1;
   int keywords_index = -1;
   bool takes_keywords = false;
@@ -119,10 +120,15 @@ Result<const Signature*> signature_of(Thread& t, const Method& method) {
     return static_cast<const Signature*>(known);
   auto& all = t.state<Signatures>();
   all.parsed.push_back(TRY(parse_signature(t, method.signature)));
+  Signature& parsed = all.parsed.back();
+  bool wants_keywords = parsed.keywords_index >= 0 ||
+                        std::any_of(parsed.parameters.begin() + parsed.positional, parsed.parameters.end(),
+                                    [](const Signature::Parameter& parameter) { return parameter.is_required; });
+  parsed.fewest_without_keywords = wants_keywords ? kMaxSize : parsed.required_positional;
   all.statics = &t.statics;
   all.methods.push_back(&method);
-  t.statics.insert(&method, &all.parsed.back());
-  return &all.parsed.back();
+  t.statics.insert(&method, &parsed);
+  return &parsed;
 }
 
 const char* plural(Size count) { return count == 1 ? "" : "s"; }
@@ -190,14 +196,8 @@ Size find_parameter(const Signature& signature, Str& name) {
   return -1;
 }
 
-}  // namespace
-
-Result<Ref<>> bind_and_invoke(Thread& t, const Method& method, Object* self, const Args& args) {
+[[gnu::noinline]] Result<Ref<>> bind_in_general(Thread& t, const Method& method, Object* self, const Args& args) {
   Object* bound[kMostParameters];
-  if (method.is_raw) {
-    bound[0] = reinterpret_cast<Object*>(const_cast<Args*>(&args));
-    return method.thunk(t, self, bound, method);
-  }
   const Signature& signature = *TRY(signature_of(t, method));
   Size given = std::min(args.count, signature.positional);
   bool too_many =
@@ -242,6 +242,29 @@ Result<Ref<>> bind_and_invoke(Thread& t, const Method& method, Object* self, con
   Keywords keywords{extra.get()};
   if (signature.rest_index >= 0) bound[signature.rest_index] = reinterpret_cast<Object*>(&rest);
   if (signature.keywords_index >= 0) bound[signature.keywords_index] = reinterpret_cast<Object*>(&keywords);
+  return method.thunk(t, self, bound, method);
+}
+
+}  // namespace
+
+Result<Ref<>> bind_and_invoke(Thread& t, const Method& method, Object* self, const Args& args) {
+  Object* bound[kMostParameters];
+  if (method.is_raw) {
+    bound[0] = reinterpret_cast<Object*>(const_cast<Args*>(&args));
+    return method.thunk(t, self, bound, method);
+  }
+  // Most calls only leave out some defaults, or pass *args.
+  const auto* signature = static_cast<const Signature*>(t.statics.find(&method));
+  if (signature == nullptr || args.keywords != nullptr || args.count < signature->fewest_without_keywords ||
+      (args.count > signature->positional && signature->rest_index < 0)) [[unlikely]] {
+    return bind_in_general(t, method, self, args);
+  }
+  Size given = std::min(args.count, signature->positional);
+  const Signature::Parameter* parameters = signature->parameters.data();
+  for (Size i = 0, arity = method.arity; i < arity; ++i)
+    bound[i] = i < given ? args.values[i] : parameters[i].default_value.get();
+  Rest rest(args.values + given, args.count - given);
+  if (signature->rest_index >= 0) bound[signature->rest_index] = reinterpret_cast<Object*>(&rest);
   return method.thunk(t, self, bound, method);
 }
 

@@ -65,6 +65,19 @@ Result<Ref<Bytes>> encode_base64(Thread& t, const Buffer& data, int newline) {
   return result;
 }
 
+// Reads groups of four digits for as long as nothing else turns up, and returns how many digits that was.
+size_t decode_whole_groups(Characters<uint8_t> in, uint8_t*& out) {
+  size_t i = 0;
+  for (uint8_t* next = out; i + 4 <= in.size(); i += 4, next += 3) {
+    uint32_t a = kBase64Values[in[i]], b = kBase64Values[in[i + 1]], c = kBase64Values[in[i + 2]],
+             d = kBase64Values[in[i + 3]];
+    if ((a | b | c | d) == kNotBase64) break;
+    next[0] = a << 2 | b >> 4, next[1] = b << 4 | c >> 2, next[2] = c << 6 | d;
+  }
+  out += i / 4 * 3;
+  return i;
+}
+
 Result<Ref<Bytes>> decode_base64(Thread& t, const AsciiData& data, int strict) {
   if (strict && data.text.starts_with('=')) return t.raise(binascii_error(t), "Leading padding not allowed");
   auto in = byte_span(data.text);
@@ -74,6 +87,8 @@ Result<Ref<Bytes>> decode_base64(Thread& t, const AsciiData& data, int strict) {
   int in_group = 0, pads = 0;
   bool saw_padding = false;
   for (size_t i = 0; i < in.size(); ++i) {
+    if (in_group == 0 && !saw_padding) i += decode_whole_groups(in.subspan(i), out);
+    if (i == in.size()) break;
     uint8_t value = kBase64Values[in[i]];
     if (in[i] == '=') {
       saw_padding = true;

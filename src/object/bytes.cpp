@@ -63,19 +63,26 @@ bool Buffer::is_contiguous() const {
   return true;
 }
 
-Result<Buffer> get_strided_buffer(Thread& t, Object& object, bool writable) {
-  if (!has_buffer(object)) return t.raise(exc::TypeError, "a bytes-like object is required, not '{}'", *object.type);
+static Result<Buffer> borrow_memory(Thread& t, Object& object, bool writable, bool contiguous) {
   Buffer buffer;
-  TRY(object.type->slots.get_buffer(t, object, buffer, writable));
+  if (is<Bytes>(object)) {
+    buffer.data = object.as<Bytes>().data;
+    buffer.size = object.as<Bytes>().size;
+  } else if (has_buffer(object)) {
+    TRY(object.type->slots.get_buffer(t, object, buffer, writable));
+  } else {
+    return t.raise(exc::TypeError, "a bytes-like object is required, not '{}'", *object.type);
+  }
   buffer.owner = retain(object);
   if (writable && buffer.readonly) return t.raise(exc::BufferError, "Object is not writable.");
+  if (contiguous && !buffer.is_contiguous())
+    return t.raise(exc::BufferError, "memoryview: underlying buffer is not C-contiguous");
   return buffer;
 }
 
-Result<Buffer> get_buffer(Thread& t, Object& object, bool writable) {
-  Buffer buffer = TRY(get_strided_buffer(t, object, writable));
-  if (!buffer.is_contiguous()) return t.raise(exc::BufferError, "memoryview: underlying buffer is not C-contiguous");
-  return buffer;
+Result<Buffer> get_strided_buffer(Thread& t, Object& object, bool writable) {
+  return borrow_memory(t, object, writable, false);
 }
+Result<Buffer> get_buffer(Thread& t, Object& object, bool writable) { return borrow_memory(t, object, writable, true); }
 
 }  // namespace imugi

@@ -4,6 +4,7 @@
 #include <climits>
 #include <clocale>
 #include <cmath>
+#include <numeric>
 
 #include "base/ascii.h"
 #include "base/float_text.h"
@@ -41,6 +42,12 @@ struct Punctuation {
     return groups.empty() ? 0 : count + (digit_count - 1) / groups.back();
   }
 
+  // How many digits the rightmost `count` groups hold.
+  Size digits_in_groups(Size count) const {
+    Size listed = std::min(count, std::ssize(groups));
+    return std::accumulate(groups.begin(), groups.begin() + listed, Size{0}) + (count - listed) * groups.back();
+  }
+
   Size grouped_length(Size digit_count) const {
     return digit_count + separator_count(digit_count) * static_cast<Size>(utf8::length(separator));
   }
@@ -61,9 +68,11 @@ void append_grouped(StrBuilder& out, std::string_view whole, Size count, const P
     out.append_repeated('0', count - std::ssize(whole));
     return out.append_ascii(whole);
   }
-  for (Size left = count; left > 0 && !out.failed(); --left) {
-    out.append(left > std::ssize(whole) ? '0' : whole[whole.size() - left]);
-    if (punctuation.separator_count(left) != punctuation.separator_count(left - 1)) out.append(punctuation.separator);
+  for (Size left = count, separators = punctuation.separator_count(count); left > 0 && !out.failed(); --separators) {
+    for (Size after = punctuation.digits_in_groups(separators); left > after; --left) {
+      out.append(left > std::ssize(whole) ? '0' : whole[whole.size() - left]);
+    }
+    if (left > 0) out.append(punctuation.separator);
   }
 }
 

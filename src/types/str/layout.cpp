@@ -72,7 +72,22 @@ Result<Ref<Str>> str_translate(Thread& t, Str& self, Object& table) {
   bool remembers = self.is_ascii || is_exact<Dict>(table);
   StrBuilder out(t);
   Ref<> found;
+  // Takes what is known to stay ASCII, or to vanish, a block at a time.
+  auto translate_known = [&](Size i) {
+    char block[256];
+    size_t size = 0;
+    const uint8_t* text = self.data();
+    for (Size end = std::min<Size>(self.size, i + std::ssize(block)); i < end; ++i) {
+      char32_t mapped = known[text[i]];
+      if (mapped >= 0x80 && mapped != kDeleted) break;
+      block[size] = static_cast<char>(mapped);
+      size += mapped != kDeleted;
+    }
+    out.append_ascii({block, size});
+    return i;
+  };
   for (Size i = 0; i < self.size; ++i) {
+    if (self.is_ascii && known[self.data()[i]] < 0x80 && (i = translate_known(i)) == self.size) break;
     char32_t c = self[i], mapped = c < 0x80 ? known[c] : kNotLookedUp;
     if (mapped >= kReplacedByText) {
       mapped = TRY(look_up_translation(t, table, c, found));
