@@ -1,19 +1,51 @@
+// Each search looks at sixteen bytes at once, through the compiler's portable vector types.
+
 #include "base/search.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace imugi::search {
 namespace {
 
-// The C library's search is linear but has tables to set up, so it takes over only after this many false starts.
-constexpr int kFalseStarts = 8;
-
 template <class Char>
-bool matches(const Char* text, std::span<const Char> needle) {
-  return text[needle.size() - 1] == needle.back() && std::memcmp(text, needle.data(), needle.size_bytes()) == 0;
+struct Block {
+  using Lanes [[gnu::vector_size(16)]] = Char;
+  static constexpr size_t kSize = 16 / sizeof(Char);
+
+  static Lanes at(const Char* text) {
+    Lanes lanes;
+    std::memcpy(&lanes, text, sizeof lanes);
+    return lanes;
+  }
+};
+
+// Whether any lane of a comparison is true.
+template <class Mask>
+inline bool any_lane(Mask mask) {
+  uint64_t halves[2];
+  std::memcpy(halves, &mask, sizeof halves);
+  return (halves[0] | halves[1]) != 0;
 }
 
-// Searches the raw bytes, and skips matches that straddle characters.
+// Whether some position of the block at `text` has the needle's first and last characters in their places.
+template <class Char>
+inline bool block_may_match(const Char* text, std::span<const Char> needle) {
+  return any_lane((Block<Char>::at(text) == needle.front()) &
+                  (Block<Char>::at(text + needle.size() - 1) == needle.back()));
+}
+
+template <class Char>
+inline bool has_same_ends(const Char* text, std::span<const Char> needle) {
+  return text[0] == needle.front() && text[needle.size() - 1] == needle.back();
+}
+
+template <class Char>
+inline bool has_same_middle(const Char* text, std::span<const Char> needle) {
+  return needle.size() <= 2 || (text[1] == needle[1] && std::memcmp(text, needle.data(), needle.size_bytes()) == 0);
+}
+
+// The C library's search, which is linear. It sees raw bytes, so matches that straddle characters are skipped.
 template <class Char>
 size_t find_bytes(std::span<const Char> text, std::span<const Char> needle, size_t start) {
   const auto* bytes = reinterpret_cast<const char*>(text.data());
@@ -25,30 +57,51 @@ size_t find_bytes(std::span<const Char> text, std::span<const Char> needle, size
   }
 }
 
+template <class Char>
+size_t count_char(std::span<const Char> text, Char wanted) {
+  constexpr size_t kStep = Block<Char>::kSize, kMostPerLane = 127;
+  size_t total = 0, position = 0;
+  while (position + kStep <= text.size()) {
+    auto counts = decltype(Block<Char>::at(nullptr) == wanted){};
+    for (size_t round = 0; round < kMostPerLane && position + kStep <= text.size(); ++round, position += kStep) {
+      counts -= Block<Char>::at(&text[position]) == wanted;
+    }
+    for (size_t lane = 0; lane < kStep; ++lane) total += counts[lane];
+  }
+  return total + std::count(text.begin() + position, text.end(), wanted);
+}
+
 }  // namespace
 
 template <class Char>
 size_t find(std::span<const Char> text, std::span<const Char> needle) {
-  if (needle.size() == 1) return find_char(text, needle[0]);
+  if (sizeof(Char) == 1 && needle.size() == 1) return find_char(text, needle[0]);
   if (needle.empty()) return 0;
   if (needle.size() > text.size()) return kNotFound;
-  std::span<const Char> starts = text.first(text.size() - needle.size() + 1);
-  size_t position = 0;
-  for (int attempt = 0; attempt < kFalseStarts; ++attempt, ++position) {
-    size_t distance = find_char(starts.subspan(position), needle[0]);
-    if (distance == kNotFound) return kNotFound;
-    position += distance;
-    if (matches(&text[position], needle)) return position;
+  constexpr size_t kStep = Block<Char>::kSize;
+  size_t starts = text.size() - needle.size() + 1, wasted = 0;
+  for (size_t block = 0; block < starts; block += kStep) {
+    if (block + kStep <= starts && !block_may_match(&text[block], needle)) continue;
+    for (size_t position = block; position < std::min(block + kStep, starts); ++position) {
+      if (!has_same_ends(&text[position], needle)) continue;
+      if (has_same_middle(&text[position], needle)) return position;
+      if ((wasted += needle.size()) > 2 * position + 256) return find_bytes(text, needle, position);
+    }
   }
-  return find_bytes(text, needle, position);
+  return kNotFound;
 }
 
 template <class Char>
 size_t find_last(std::span<const Char> text, std::span<const Char> needle) {
   if (needle.empty()) return text.size();
   if (needle.size() > text.size()) return kNotFound;
-  for (size_t position = text.size() - needle.size() + 1; position-- > 0;) {
-    if (text[position] == needle[0] && matches(&text[position], needle)) return position;
+  constexpr size_t kStep = Block<Char>::kSize;
+  for (size_t end = text.size() - needle.size() + 1, block = 0; end > 0; end = block) {
+    block = end - std::min(end, kStep);
+    if (end >= kStep && !block_may_match(&text[block], needle)) continue;
+    for (size_t position = end; position-- > block;) {
+      if (has_same_ends(&text[position], needle) && has_same_middle(&text[position], needle)) return position;
+    }
   }
   return kNotFound;
 }
@@ -56,7 +109,7 @@ size_t find_last(std::span<const Char> text, std::span<const Char> needle) {
 template <class Char>
 size_t count(std::span<const Char> text, std::span<const Char> needle, size_t limit) {
   if (needle.empty()) return std::min(text.size() + 1, limit);
-  if (needle.size() == 1 && limit >= text.size()) return std::count(text.begin(), text.end(), needle[0]);
+  if (needle.size() == 1 && limit >= text.size()) return count_char(text, needle[0]);
   size_t total = 0;
   for (size_t position = 0; total < limit && (position = find(text, needle)) != kNotFound; ++total) {
     text = text.subspan(position + needle.size());
@@ -64,10 +117,22 @@ size_t count(std::span<const Char> text, std::span<const Char> needle, size_t li
   return total;
 }
 
-#define IMUGI_INSTANTIATE_SEARCH(Char)                                     \
-  template size_t find(std::span<const Char>, std::span<const Char>);      \
-  template size_t find_last(std::span<const Char>, std::span<const Char>); \
-  template size_t count(std::span<const Char>, std::span<const Char>, size_t);
+template <class Char>
+void substitute(Char* out, std::span<const Char> text, Char old, Char replacement) {
+  size_t position = 0;
+  for (; position + Block<Char>::kSize <= text.size(); position += Block<Char>::kSize) {
+    auto lanes = Block<Char>::at(&text[position]);
+    lanes ^= std::bit_cast<decltype(lanes)>(lanes == old) & static_cast<Char>(old ^ replacement);
+    std::memcpy(out + position, &lanes, sizeof lanes);
+  }
+  std::replace_copy(text.begin() + position, text.end(), out + position, old, replacement);
+}
+
+#define IMUGI_INSTANTIATE_SEARCH(Char)                                         \
+  template size_t find(std::span<const Char>, std::span<const Char>);          \
+  template size_t find_last(std::span<const Char>, std::span<const Char>);     \
+  template size_t count(std::span<const Char>, std::span<const Char>, size_t); \
+  template void substitute(Char*, std::span<const Char>, Char, Char);
 IMUGI_INSTANTIATE_SEARCH(uint8_t)
 IMUGI_INSTANTIATE_SEARCH(uint16_t)
 IMUGI_INSTANTIATE_SEARCH(uint32_t)

@@ -30,5 +30,8 @@ size_t find_last(std::span<const Char> text, std::span<const Char> needle);
 // Counts occurrences that do not overlap, up to `limit`.
 template <class Char>
 size_t count(std::span<const Char> text, std::span<const Char> needle, size_t limit);
+// Copies `text`, with one character in the place of another.
+template <class Char>
+void substitute(Char* out, std::span<const Char> text, Char old, Char replacement);
 
 }  // namespace imugi::search

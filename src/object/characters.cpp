@@ -25,7 +25,15 @@ Size utf8_size(Str& text, Size start, Size end) {
 
 char* write_utf8(char* out, Str& text, Size start, Size end) {
   return text.with_characters([=](auto* data) mutable {
-    for (Size i = start; i < end; ++i) out = utf8::encode(data[i], out);
+    for (Size i = start; i < end; ++i) {
+      char32_t c = data[i];
+      if (c >= 0x80 && c < 0x800) {  // Most alphabets, without the general case's loop.
+        *out++ = static_cast<char>(0xC0 | c >> 6);
+        *out++ = static_cast<char>(0x80 | (c & 0x3F));
+      } else {
+        out = utf8::encode(c, out);
+      }
+    }
     return out;
   });
 }

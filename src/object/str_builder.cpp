@@ -40,7 +40,9 @@ inline void StrBuilder::append_run(const void* characters, int width, Size count
 }
 
 void StrBuilder::append_slowly(char32_t character) {
-  if (prepare(1, character)) with_width(data_, width_, [&](auto* data) { data[size_++] = character; });
+  if (!prepare(1, character)) return;
+  Size index = size_++;
+  with_width(data_, width_, [=](auto* data) { data[index] = character; });
 }
 
 void StrBuilder::append(std::string_view utf8) {

@@ -50,13 +50,17 @@ void write_table(std::ostream& out, const char* declaration, const Items& items)
   out << "};\n";
 }
 
+unsigned flags_of(const Character& character) {
+  auto is_long = [](const std::u32string& mapping) { return mapping.size() > 1; };
+  return character.flags | (std::any_of(character.cases, std::end(character.cases), is_long) ? kSpecialCase : 0);
+}
+
 std::string record_row(char32_t c, const Character& character, Pool<std::string>& numerics, Rows& special_cases) {
   std::vector<int64_t> offsets;
   Rows mappings;
-  unsigned flags = character.flags;
+  unsigned flags = flags_of(character);
   for (std::u32string mapping : character.cases) {
     if (mapping.empty()) mapping = {c};
-    if (mapping.size() > 1) flags |= kSpecialCase;
     offsets.push_back(int64_t{mapping[0]} - c);
     mappings.push_back(braced_list(mapping));
   }
@@ -74,7 +78,7 @@ void write_properties(std::ostream& out, const Database& database) {
   std::vector<unsigned> latin1_flags;
   for (const auto& [c, character] : database.characters) {
     record_of[c] = records.add(record_row(c, character, numerics, special_cases));
-    if (c < 256) latin1_flags.push_back(character.flags);
+    if (c < 256) latin1_flags.push_back(flags_of(character));
   }
   Pool<std::vector<size_t>> runs;
   std::vector<size_t> blocks, indexes;

@@ -39,6 +39,11 @@ IntResult count_selections(Thread& t, Object& from, Object& chosen, bool ordered
   if (!ordered && compare_ints(*left_out, *k) < 0) k = std::move(left_out);
   auto count = k->to_int64();
   if (!count) return t.raise(exc::OverflowError, "{} must not exceed {}", ordered ? "k" : "min(n - k, k)", INT64_MAX);
+  if (!ordered && bit_length(*n) <= 6) {  // Every partial result fits a word, and its product two.
+    uint64_t ways = 1;
+    for (int64_t i = 1; i <= *count; ++i) ways = static_cast<__uint128_t>(ways) * (n->compact_value() - *count + i) / i;
+    return Int::make_unsigned(t, ways);
+  }
   Ref<Int> arrangements = TRY(falling_product(t, *n, 0, *count));
   if (ordered) return arrangements;
   return int_floor_divide(t, *arrangements, *TRY(falling_product(t, *k, 0, *count)));

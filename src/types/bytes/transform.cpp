@@ -136,6 +136,8 @@ Result<Ref<>> bytes_translate(Thread& t, VarObject& self, std::optional<Buffer> 
 }
 
 Result<Ref<Str>> bytes_decode(Thread& t, VarObject& self, OmissibleName encoding, OmissibleName errors) {
+  if (encoding.text == nullptr && errors.text == nullptr && utf8::is_ascii(bytes_in(self)))
+    return Str::from_ascii(t, bytes_in(self));
   if (is<Bytes>(self)) return decode(t, self.as<Bytes>().view(), encoding.or_else("utf-8"), errors.or_else("strict"));
   return decode(t, TRY(get_buffer(t, self)).view(), encoding.or_else("utf-8"), errors.or_else("strict"));
 }

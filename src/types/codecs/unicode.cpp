@@ -62,6 +62,7 @@ Result<Ref<Bytes>> encode_utf8(Thread& t, Str& text, std::string_view errors) {
 }
 
 Result<Decoded> decode_utf8(Thread& t, std::string_view bytes, std::string_view errors, bool final) {
+  if (utf8::is_ascii(bytes)) return Decoded{TRY(Str::from_ascii(t, bytes)), std::ssize(bytes)};
   bool allow_surrogates = errors == "surrogatepass";
   utf8::Scan scan = utf8::scan(bytes, allow_surrogates);
   if (scan.fault == utf8::Fault::None || (!final && scan.fault == utf8::Fault::Truncated)) {
@@ -82,6 +83,13 @@ Result<Decoded> decode_utf8(Thread& t, std::string_view bytes, std::string_view 
 }
 
 Result<Ref<Bytes>> encode_units(Thread& t, Str& text, std::string_view errors, int unit, int order) {
+  if (order <= 0 && text.width <= unit && next_surrogate(text, 0) == text.size) {  // Only the width changes.
+    Size mark = order == 0 ? unit : 0;
+    Ref<Bytes> result = TRY(Bytes::uninitialized(t, mark + text.size * unit));
+    std::memcpy(result->data, &kByteOrderMark, mark);
+    copy_characters(result->data + mark, unit, text.storage, text.width, text.size);
+    return result;
+  }
   Encoder encoder(t, unit_encoding_name(unit, order), text, errors);
   auto write = [&](char32_t value) {
     for (int i = 0; i < unit; ++i) encoder.out.append(value >> 8 * (order > 0 ? unit - 1 - i : i));

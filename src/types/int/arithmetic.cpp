@@ -107,6 +107,11 @@ IntResult int_from_double(Thread& t, double value) {
 }
 
 IntResult int_from_bytes(Thread& t, std::span<const uint8_t> bytes, bool little_endian, bool is_signed) {
+  if (bytes.size() <= sizeof(uint64_t) && !is_signed) {
+    uint64_t word = 0;
+    for (size_t i = 0; i < bytes.size(); ++i) word = word << 8 | bytes[little_endian ? bytes.size() - 1 - i : i];
+    return Int::make_unsigned(t, word);
+  }
   Ref<Int> result = TRY(Int::with_digits(t, static_cast<Size>(digits::size_for_bits(8 * bytes.size()) + 1)));
   digits::Signed value = digits::from_bytes(result->digits, bytes, little_endian, is_signed);
   result->size = std::ssize(value.magnitude);
@@ -226,7 +231,8 @@ IntResult int_negate(Thread& t, Int& a) {
 IntResult int_absolute(Thread& t, Int& a) { return a.is_negative() ? int_negate(t, a) : Int::exact(t, a); }
 
 IntResult int_gcd(Thread& t, Int& a, Int& b) {
-  if (both_words(a, b)) return Int::make(t, std::gcd(a.word_value(), b.word_value()));
+  // One division first, since the binary algorithm is slow to close a gap in size.
+  if (both_words(a, b) && b.size != 0) return Int::make(t, std::gcd(a.word_value() % b.word_value(), b.word_value()));
   digits::View x = digits_of(a), y = digits_of(b);
   LimbScratch scratch;
   Limb* limbs = TRY(scratch.take(t, digits::gcd_scratch(x, y)));

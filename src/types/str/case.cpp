@@ -37,6 +37,8 @@ Result<Ref<Str>> change_case(Thread& t, Str& self, TargetAt target_at) {
       out.append(target == Case::Upper || target == Case::Title ? ascii::to_upper(c) : ascii::to_lower(c));
     } else if (c == U'Σ' && target == Case::Lower && ends_word(self, i)) {
       out.append(U'ς');
+    } else if (!unicode::has(c, unicode::kSpecialCase)) {
+      out.append(unicode::to_case(c, *target));
     } else {
       char32_t mapped[unicode::kMaxCaseLength];
       for (char32_t part : std::span(mapped, unicode::to_full_case(c, *target, mapped))) out.append(part);

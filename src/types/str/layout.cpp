@@ -183,7 +183,7 @@ Result<Ref<Str>> str_repr(Thread& t, Str& self) {
     Size plain = 0;
     for (Size i = 0; i < self.size; ++i) {
       char32_t c = text[i];
-      if (c != quote && c != '\\' && unicode::is_printable(c)) continue;
+      if (c - ' ' < 0x5f ? c != quote && c != '\\' : unicode::is_printable(c)) continue;
       out.append(self, std::exchange(plain, i + 1), i);
       char escape[kLongestHexEscape] = {'\\', c == '\n'   ? 'n'
                                               : c == '\r' ? 'r'

@@ -183,9 +183,9 @@ constexpr Method kStrSearchMethods[] = {
 Table<Method> str_search_methods() { return kStrSearchMethods; }
 
 Result<bool> str_contains(Thread& t, Str& haystack, Str& needle) {
-  if (haystack.width == 1 && needle.width == 1 && needle.size == 1) {
-    return search::find_char<uint8_t>({haystack.data(), static_cast<size_t>(haystack.size)}, needle.data()[0]) !=
-           search::kNotFound;
+  if (haystack.width == 1 && needle.width == 1) {
+    Characters<uint8_t> text(haystack.data(), haystack.size), wanted(needle.data(), needle.size);
+    return (needle.size == 1 ? search::find_char(text, wanted[0]) : search::find(text, wanted)) != search::kNotFound;
   }
   return TRY(str_search<Search::First>(t, haystack, {&needle}, {}, {})) >= 0;
 }

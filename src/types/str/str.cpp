@@ -1,6 +1,7 @@
 // The type str: construction and slots. Its methods are in the files beside this one.
 
 #include "types/codecs/codecs.h"
+#include "types/codecs/coders.h"
 #include "types/format/format.h"
 #include "types/str/methods.h"
 #include "types/text/algorithms.h"
@@ -52,6 +53,12 @@ Result<Ref<Str>> str_subscript(Thread& t, Str& self, Object& key) {
     Size count = bounds.clip(self.size);
     if (count == 0) return retain(*t.singletons.empty_str);
     if (bounds.step == 1) return Str::substring(t, self, bounds.start, bounds.start + count);
+    if (self.is_ascii && count > 1) {
+      Ref<Str> result = TRY(Str::uninitialized(t, count, 0x7f));
+      uint8_t *in = self.data() + bounds.start, *out = result->data();
+      for (Size i = 0, step = bounds.step; i < count; ++i) out[i] = in[i * step];
+      return result;
+    }
     StrBuilder out(t);
     self.with_characters([&](auto* data) {
       for (Size i = 0; i < count; ++i) out.append(static_cast<char32_t>(data[bounds.start + i * bounds.step]));
@@ -97,6 +104,7 @@ Result<Ref<>> str_iterate(Thread& t, Str& self) {
 }
 
 Result<Ref<Bytes>> str_encode(Thread& t, Str& self, OmissibleName encoding, OmissibleName errors) {
+  if (encoding.text == nullptr && errors.text == nullptr) return encode_utf8(t, self, "strict");
   return encode(t, self, encoding.or_else("utf-8"), errors.or_else("strict"));
 }
 

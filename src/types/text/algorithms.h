@@ -124,6 +124,9 @@ inline Size replaced_size(Size size, Size old_size, Size new_size, Size count) {
 // Writes `text` with its first `count` occurrences of `old` replaced. It has at least that many.
 template <class Char>
 void replace(Char* out, Characters<Char> text, Characters<Char> old, Characters<Char> replacement, size_t count) {
+  if (old.size() == 1 && replacement.size() == 1 && count == search::count(text, old, SIZE_MAX)) {
+    return search::substitute(out, text, old[0], replacement[0]);
+  }
   auto write = [&](Characters<Char> run) {
     copy_bytes(out, run.data(), run.size_bytes());
     out += run.size();
