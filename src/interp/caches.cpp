@@ -1,5 +1,6 @@
 #include "interp/caches.h"
 
+#include "interp/general.h"
 #include "object/instance.h"
 #include "object/module.h"
 #include "object/native_function.h"
@@ -189,6 +190,25 @@ void specialise_load_method(Thread& t, Instruction& site, Object& owner, Str& na
 
 void specialise_store_attribute(Thread& t, Instruction& site, Object& owner, Str& name) {
   refill(t, site, owner, name, choose_store_attribute, Op::StoreAttrAny);
+}
+
+Op specialised_call(Thread& t, Object& callee, Object* first, size_t count, bool has_keywords) {
+  Type* type = callee.type;
+  auto is_direct = [&](Object* builtin, size_t arity) { return &callee == builtin && count == arity && !has_keywords; };
+  if (type == t.types.function) return Op::CallPython;
+  if (type == t.types.native_function) {
+    return is_direct(t.interpreter.builtin_len, 1)          ? Op::CallLen
+           : is_direct(t.interpreter.builtin_isinstance, 2) ? Op::CallIsInstance
+                                                            : Op::CallNative;
+  }
+  if (type == t.types.method_descriptor && first != nullptr && !has_keywords) {
+    if (is_direct(t.interpreter.list_append, 2) && first->type == t.types.list) return Op::CallAppend;
+    return first->type->is_subtype_of(*callee.as<Descriptor>().owner) ? Op::CallNativeMethod : Op::Call;
+  }
+  if (type == t.types.bound_method)
+    return callee.as<BoundMethod>().function->type == t.types.function ? Op::CallBound : Op::Call;
+  if (is_direct(t.types.type, 1)) return Op::CallType;
+  return is<Type>(callee) && python_initializer(t, callee.as<Type>()) != nullptr ? Op::CallClass : Op::Call;
 }
 
 Op specialised_arithmetic(Op general, Object& left, Object& right) {

@@ -14,6 +14,8 @@ void specialise_store_global(Thread& t, Instruction& site, Dict& globals, Str& n
 void specialise_load_attribute(Thread& t, Instruction& site, Object& owner, Str& name);
 void specialise_load_method(Thread& t, Instruction& site, Object& owner, Str& name);
 void specialise_store_attribute(Thread& t, Instruction& site, Object& owner, Str& name);
+// The form that is chosen is sure to accept this very call.
+Op specialised_call(Thread& t, Object& callee, Object* first, size_t count, bool has_keywords);
 Op specialised_arithmetic(Op general, Object& left, Object& right);
 
 }  // namespace imugi

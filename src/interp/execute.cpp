@@ -15,6 +15,7 @@
 #include "object/type_setup.h"
 #include "types/descriptors/property.h"
 #include "types/exceptions/exceptions.h"
+#include "types/set/set.h"
 
 namespace imugi {
 
@@ -43,6 +44,15 @@ void release_listed(Object** registers, const uint16_t* listed, size_t count) {
   for (size_t i = 0; i < count; ++i) {
     if ((listed[i] & I::kListedFlag) != 0) decref(registers[listed[i] & ~I::kListedFlag]);
   }
+}
+
+[[gnu::always_inline]] inline Result<bool> is_member(Thread& t, Object& item, Object& container) {
+  if (container.type == t.types.set || container.type == t.types.frozenset) {
+    if (!is<Set>(item)) return container.as<Set>().contains(t, item);
+  } else if (container.type == t.types.dict) {
+    return TRY(container.as<Dict>().get(t, item)) != nullptr;
+  }
+  return contains(t, container, item);
 }
 
 template <class T>
@@ -81,10 +91,13 @@ template <class T>
 #define OWN(flag, object) (object)->refcount += ip->has(I::flag) ? 0 : 1
 
 // Stores `value`, which is owned, in the destination.
-#define STORE()                                                             \
-  do {                                                                      \
-    Object* replaced = std::exchange(r[ip->dst], value);                    \
-    if (ip->has(I::kStoresLocal) && replaced != nullptr) RELEASE(replaced); \
+#define STORE()                                                       \
+  do {                                                                \
+    if (!ip->has(I::kStoresLocal)) {                                  \
+      r[ip->dst] = value;                                             \
+    } else if (Object* replaced = std::exchange(r[ip->dst], value)) { \
+      RELEASE(replaced);                                              \
+    }                                                                 \
   } while (false)
 #define STORE_AND_NEXT(units) \
   do {                        \

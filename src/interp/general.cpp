@@ -154,14 +154,6 @@ Maybe call_unpacked(Thread& t, Frame& caller, Object** operands, bool has_keywor
   return call_and_report(t, caller, *callee, TRY(flatten_arguments(t, tuple.span(), *dict)).args());
 }
 
-Function* python_initializer(Thread& t, Type& type) {
-  if (type.slots.construct != construct_object || type.type->slots.call != t.types.type->slots.call ||
-      type.has(type_flag::kAbstract))
-    return nullptr;
-  Object* init = type.lookup(t, "__init__");
-  return init != nullptr ? cast_if_exact<Function>(*init) : nullptr;
-}
-
 Result<Ref<Str>> describe_callee(Thread& t, Object& callee) {
   Ref<> name = TRY(find_attribute(t, callee, "__qualname__"));
   if (!name) return str(t, callee);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "interp/frames.h"
+#include "object/instance.h"
 
 namespace imugi {
 
@@ -17,8 +18,6 @@ Result<Ref<>> send_to_delegate(Thread& t, Object& delegate, Object& value, bool&
 
 // Consumes a callee, its arguments and perhaps its keywords. For a Python function it gives null and an opened frame.
 Maybe call_unpacked(Thread& t, Frame& caller, Object** operands, bool has_keywords, Frame*& opened);
-// The __init__ of a class whose call means only "allocate, then run this Python function".
-Function* python_initializer(Thread& t, Type& type);
 // "module.name()", for errors about a call's arguments.
 Result<Ref<Str>> describe_callee(Thread& t, Object& callee);
 
@@ -30,16 +29,34 @@ Result<Ref<Str>> describe_callee(Thread& t, Object& callee);
 // The `raise` statement. Either part may be null.
 Failure raise_exception(Thread& t, Object* exception, Object* cause);
 
+// The __init__ of a class whose call means only "allocate, then run this Python function".
+[[gnu::always_inline]] inline Function* python_initializer(Thread& t, Type& type) {
+  if (type.slots.construct != construct_object || type.type->slots.call != t.types.type->slots.call ||
+      type.has(type_flag::kAbstract))
+    return nullptr;
+  Str& name = t.name("__init__");
+  auto& known = attribute_cache_entry(t.interpreter, type.version, &name);
+  Object* init = known.version == type.version && known.name == &name ? known.value : type.lookup(t, name);
+  return init != nullptr && init->type == t.types.function ? &init->as<Function>() : nullptr;
+}
+
+// Whether a frame can be pushed with no chance of failure.
+inline bool has_room_for(Thread& t, Executable& executable) {
+  return t.recursion_remaining > 0 && t.frame_limit - t.frame_top >= executable.frame_size;
+}
+
+inline Frame* push_fitting_frame(Thread& t, Executable& executable) {
+  return reinterpret_cast<Frame*>(std::exchange(t.frame_top, t.frame_top + executable.frame_size));
+}
+
 // Enters a frame for a property or an operator, if that is a warm Python function of just `arity` parameters. The
 // caller fills those in. Null means that the general way must be taken.
 [[gnu::always_inline]] inline Frame* push_operator_frame(Thread& t, Object* callable, int arity) {
-  if (callable == nullptr || callable->type != t.types.function || t.recursion_remaining <= 0) return nullptr;
+  if (callable == nullptr || callable->type != t.types.function) return nullptr;
   auto& function = callable->as<Function>();
   Executable* executable = function.code->executables[0];
-  if (executable == nullptr || executable->simple_arity != arity ||
-      t.frame_limit - t.frame_top < executable->frame_size)
-    return nullptr;
-  Frame* frame = push_frame(t, executable->frame_size);
+  if (executable == nullptr || executable->simple_arity != arity || !has_room_for(t, *executable)) return nullptr;
+  Frame* frame = push_fitting_frame(t, *executable);
   incref(&function);
   prepare_frame(*frame, function, *executable, arity);
   enter_frame(t, *frame, kStoreResult);

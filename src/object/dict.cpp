@@ -47,6 +47,17 @@ class Probe {
   size_t perturbation_;
 };
 
+// False proves nothing.
+bool has_same_items(Tuple& one, Tuple& other) {
+  return std::equal(one.begin(), one.end(), other.begin(), other.end(), [](Object* a, Object* b) {
+    if (a == b) return true;
+    if (a->type != b->type) return false;
+    if (is_exact<Str>(*a)) return a->as<Str>().equals(b->as<Str>());
+    return is_exact<Int>(*a) && a->as<Int>().is_compact() && a->as<Int>().size == b->as<Int>().size &&
+           a->as<Int>().digits[0] == b->as<Int>().digits[0];
+  });
+}
+
 // Settles the lookups that need no Python code: by identity, and among strings and small ints.
 [[gnu::always_inline]] inline Size find_quickly(DictTable* table, Object& key, Hash hash) {
   if (table == nullptr) return kAbsent;
@@ -65,7 +76,7 @@ class Probe {
     } else if (is_exact<Int>(key) && key.as<Int>().is_word() && entry.key->as<Int>().is_word()) {
       if (key.as<Int>().word_value() == entry.key->as<Int>().word_value()) return position;
     } else {
-      return kUndecided;
+      return is_exact<Tuple>(key) && has_same_items(key.as<Tuple>(), entry.key->as<Tuple>()) ? position : kUndecided;
     }
   }
 }

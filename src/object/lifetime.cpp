@@ -1,6 +1,9 @@
 #include "object/lifetime.h"
 
+#include <algorithm>
+
 #include "object/exception.h"
+#include "object/generator.h"
 #include "object/instance.h"
 #include "object/protocols.h"
 #include "object/weak_reference.h"
@@ -9,9 +12,12 @@ namespace imugi {
 
 namespace {
 
+constexpr size_t kPlainInstanceSize = sizeof(Object) + sizeof(WeakList);
+
 // False if the finaliser has revived the object.
 bool finalize_dying(Thread& t, Object& object) {
   if (t.collector.remembers_finalized() && t.collector.was_finalized(object)) return true;
+  if (object.type == t.types.generator && object.as<Generator>().state == Generator::State::Finished) return true;
   bool is_collected = object.type->has(type_flag::kCollected);
   object.refcount = 1;
   if (is_collected) t.collector.track(object);
@@ -24,12 +30,19 @@ bool finalize_dying(Thread& t, Object& object) {
   return true;
 }
 
-void dismantle(Thread& t, Object& object) {
+[[gnu::always_inline]] inline void dismantle(Thread& t, Object& object) {
   if (object.type->slots.finalize != nullptr && !finalize_dying(t, object)) return;
   if (t.collector.remembers_finalized()) t.collector.forget_finalized(object);
   Type& type = *object.type;
   if (WeakList* list = weak_list(object); list != nullptr && list->first != nullptr) clear_weak_references(t, object);
-  if (type.is_class()) clear_class_fields(object);
+  if (type.has(type_flag::kInlineAttributes) && type.basic_size == kPlainInstanceSize && type.weak_offset != 0) {
+    // The usual class has no __slots__, and nothing can look at this instance any more.
+    InlineAttributes& attributes = InlineAttributes::at(object, kPlainInstanceSize);
+    for (size_t i = 0, count = std::max<size_t>(attributes.capacity, 1); i < count; ++i)
+      decref_if_any(attributes.value(i));
+  } else if (type.is_class()) {
+    clear_class_fields(object);
+  }
   if (type.layout.release != nullptr) type.layout.release(object);
   Heap::free(reinterpret_cast<char*>(&object) - type.prefix_size);
   if (type.is_class()) decref(&type);

@@ -134,6 +134,9 @@
   X(ForIterRange, ForIter)              \
   X(ForIterGenerator, ForIter)          \
   X(CallPython, Call)                   \
+  X(CallBound, Call)                    \
+  X(CallClass, Call)                    \
+  X(CallType, Call)                     \
   X(CallNative, Call)                   \
   X(CallNativeMethod, Call)             \
   X(CallLen, Call)                      \

@@ -12,31 +12,38 @@
 #define IS_REUSABLE(object, number_type) \
   ((object) != nullptr && (object)->refcount == t.reusable_refcount && (object)->type == t.types.number_type)
 
-#define FINISH_NUMBER(Layout, number_type, fill)                                          \
-  do {                                                                                    \
-    if (ip->has(I::kStoresLocal) && IS_REUSABLE(r[ip->dst], number_type)) {               \
-      r[ip->dst]->as<Layout>().fill;                                                      \
-      RELEASE_NUMBER(kOwnsA, left);                                                       \
-      RELEASE_NUMBER(kOwnsB, right);                                                      \
-      NEXT(1);                                                                            \
-    }                                                                                     \
-    if (ip->has(I::kOwnsA) && left->refcount == 1 && left->type == t.types.number_type) { \
-      value = left;                                                                       \
-      RELEASE_NUMBER(kOwnsB, right);                                                      \
-    } else {                                                                              \
-      RELEASE_NUMBER(kOwnsA, left);                                                       \
-      RELEASE_NUMBER(kOwnsB, right);                                                      \
-      value = raw(allocate_leaf<Layout>(t, *t.types.number_type));                        \
-      CHECK_VALUE();                                                                      \
-    }                                                                                     \
-    value->as<Layout>().fill;                                                             \
-    STORE_AND_NEXT(1);                                                                    \
+// The box is chosen before `fill` reads the operands, so that no result has to be kept across a call.
+#define FINISH_NUMBER(Layout, number_type, fill)                                            \
+  do {                                                                                      \
+    if (ip->has(I::kStoresLocal) && IS_REUSABLE(r[ip->dst], number_type)) {                 \
+      r[ip->dst]->as<Layout>().fill;                                                        \
+      RELEASE_NUMBER(kOwnsA, left);                                                         \
+      RELEASE_NUMBER(kOwnsB, right);                                                        \
+      NEXT(1);                                                                              \
+    }                                                                                       \
+    if (ip->has(I::kOwnsA) && left->refcount == 1 && left->type == t.types.number_type) {   \
+      value = left;                                                                         \
+      value->as<Layout>().fill;                                                             \
+      RELEASE_NUMBER(kOwnsB, right);                                                        \
+      STORE_AND_NEXT(1);                                                                    \
+    }                                                                                       \
+    if (ip->has(I::kOwnsB) && right->refcount == 1 && right->type == t.types.number_type) { \
+      value = right;                                                                        \
+      value->as<Layout>().fill;                                                             \
+      RELEASE_NUMBER(kOwnsA, left);                                                         \
+      STORE_AND_NEXT(1);                                                                    \
+    }                                                                                       \
+    value = raw(allocate_leaf<Layout>(t, *t.types.number_type));                            \
+    if (UNLIKELY(value == nullptr)) goto finish_binary;                                     \
+    value->as<Layout>().fill;                                                               \
+    RELEASE_NUMBER(kOwnsA, left);                                                           \
+    RELEASE_NUMBER(kOwnsB, right);                                                          \
+    STORE_AND_NEXT(1);                                                                      \
   } while (false)
 
 // The `compute` statement sets `result` from x and y, and may go to the general form.
 #define INT_OPERATION(name, general, compute)                                        \
-  CASE(name)                                                                         \
-  {                                                                                  \
+  CASE(name) {                                                                       \
     LOAD_OPERANDS();                                                                 \
     GUARD(left->type == t.types.integer && right->type == t.types.integer, general); \
     int64_t x = left->as<Int>().compact_value();                                     \
@@ -75,35 +82,30 @@ INT_OPERATION(ShiftLeftInt, ShiftLeft, GUARD(y >= 0 && y <= __builtin_clrsbll(x)
 INT_OPERATION(ShiftRightInt, ShiftRight, GUARD(y >= 0, ShiftRight); result = x >> (y < 63 ? y : 63));
 
 // An int of one digit converts exactly, so it may stand in for a float.
-#define LOAD_REAL(variable, object, general)                                               \
-  if (LIKELY((object)->type == t.types.floating)) {                                        \
-    (variable) = (object)->as<Float>().value;                                              \
-  } else {                                                                                 \
-    GUARD((object)->type == t.types.integer && (object)->as<Int>().is_compact(), general); \
-    (variable) = static_cast<double>((object)->as<Int>().compact_value());                 \
+#define REAL(object)                                                \
+  ((object)->type == t.types.floating ? (object)->as<Float>().value \
+                                      : static_cast<double>((object)->as<Int>().compact_value()))
+#define IS_REAL(object) \
+  ((object)->type == t.types.floating || ((object)->type == t.types.integer && (object)->as<Int>().is_compact()))
+
+#define FLOAT_OPERATION(name, general, operation, divides)                                                         \
+  CASE(name) {                                                                                                     \
+    LOAD_OPERANDS();                                                                                               \
+    if (LIKELY(left->type == t.types.floating && right->type == t.types.floating)) {                               \
+      GUARD(!(divides) || right->as<Float>().value != 0, general);                                                 \
+      FINISH_NUMBER(Float, floating, value = left->as<Float>().value operation right->as<Float>().value);          \
+    }                                                                                                              \
+    GUARD(IS_REAL(left) && IS_REAL(right) && ((divides) ? REAL(right) != 0 : left->type != right->type), general); \
+    FINISH_NUMBER(Float, floating, value = REAL(left) operation REAL(right));                                      \
   }
 
-#define FLOAT_OPERATION(name, general, condition, expression) \
-  CASE(name)                                                  \
-  {                                                           \
-    LOAD_OPERANDS();                                          \
-    double x;                                                 \
-    double y;                                                 \
-    LOAD_REAL(x, left, general);                              \
-    LOAD_REAL(y, right, general);                             \
-    GUARD(condition, general);                                \
-    FINISH_NUMBER(Float, floating, value = (expression));     \
-  }
-
-#define EITHER_IS_FLOAT() (left->type == t.types.floating || right->type == t.types.floating)
-FLOAT_OPERATION(AddFloat, Add, EITHER_IS_FLOAT(), x + y);
-FLOAT_OPERATION(SubtractFloat, Subtract, EITHER_IS_FLOAT(), x - y);
-FLOAT_OPERATION(MultiplyFloat, Multiply, EITHER_IS_FLOAT(), (x * y));
-FLOAT_OPERATION(DivideFloat, Divide, y != 0, x / y);
+FLOAT_OPERATION(AddFloat, Add, +, false);
+FLOAT_OPERATION(SubtractFloat, Subtract, -, false);
+FLOAT_OPERATION(MultiplyFloat, Multiply, *, false);
+FLOAT_OPERATION(DivideFloat, Divide, /, true);
 
 // `text = text + more` grows the string in place when nothing else holds it.
-CASE(AddStr)
-{
+CASE(AddStr) {
   LOAD_OPERANDS();
   GUARD(left->type == t.types.str && right->type == t.types.str, Add);
   bool replaces_left = ip->has(I::kStoresLocal) && ip->dst == ip->a;
@@ -134,8 +136,7 @@ CASE(And)
 CASE(Or)
 CASE(Xor)
 CASE(ShiftLeft)
-CASE(ShiftRight)
-{
+CASE(ShiftRight) {
   LOAD_OPERANDS();
   SAVE_IP();
   ip->op = specialised_arithmetic(op_info(ip->op).general, *left, *right);
@@ -147,8 +148,7 @@ finish_binary:
   STORE_AND_NEXT(1);
 }
 
-CASE(Negate)
-{
+CASE(Negate) {
   left = r[ip->a];
   SAVE_IP();
   value = left->type == t.types.floating ? raw(Float::make(t, -left->as<Float>().value))

@@ -13,11 +13,15 @@
   left = r[ip->a];           \
   GUARD(left->type->version == ip->cache().second_version && left->as<Type>().version == ip->cache().version, general)
 // `value` is borrowed, perhaps from the owner.
-#define FINISH_LOAD()         \
-  do {                        \
-    incref(value);            \
-    RELEASE_IF(kOwnsA, left); \
-    STORE_AND_NEXT(2);        \
+#define FINISH_LOAD()             \
+  do {                            \
+    incref(value);                \
+    if (LIKELY(ip->flags == 0)) { \
+      r[ip->dst] = value;         \
+      NEXT(2);                    \
+    }                             \
+    RELEASE_IF(kOwnsA, left);     \
+    STORE_AND_NEXT(2);            \
   } while (false)
 #define FINISH_METHOD(method)    \
   do {                           \
@@ -33,8 +37,7 @@
   auto& known = attribute_cache_entry(t.interpreter, type.version, static_cast<Str*>(ip->cache().object)); \
   bool is_known = known.version == type.version && known.name == ip->cache().object
 
-CASE(LoadAttr)
-{
+CASE(LoadAttr) {
   left = r[ip->a];
   SAVE_IP();
   specialise_load_attribute(t, *ip, *left, NAME());
@@ -47,8 +50,7 @@ finish_attribute:
   STORE_AND_NEXT(2);
 }
 
-CASE(LoadAttrInline)
-{
+CASE(LoadAttrInline) {
   GUARD_TYPE(LoadAttr);
   InlineAttributes& attributes = InlineAttributes::at(*left, cache.offset);
   GUARD(cache.index < attributes.capacity, LoadAttr);
@@ -57,16 +59,14 @@ CASE(LoadAttrInline)
   FINISH_LOAD();
 }
 
-CASE(LoadAttrSlot)
-{
+CASE(LoadAttrSlot) {
   GUARD_TYPE(LoadAttr);
   value = pointer_at(*left, cache.offset);
   GUARD(value != nullptr, LoadAttr);
   FINISH_LOAD();
 }
 
-CASE(LoadAttrDict)
-{
+CASE(LoadAttrDict) {
   GUARD_TYPE(LoadAttr);
   Dict* dict = existing_dict(*left);
   GUARD(dict != nullptr && cache.second_version < dict->entry_limit() &&
@@ -76,8 +76,7 @@ CASE(LoadAttrDict)
   FINISH_LOAD();
 }
 
-CASE(LoadAttrShared)
-{
+CASE(LoadAttrShared) {
   GUARD_TYPE(LoadAttr);
   value = cache.object;
   GUARD((cache.offset == 0 || InlineAttributes::at(*left, cache.offset).capacity != 0) &&
@@ -86,31 +85,27 @@ CASE(LoadAttrShared)
   FINISH_LOAD();
 }
 
-CASE(LoadAttrModule)
-{
+CASE(LoadAttrModule) {
   GUARD_MODULE(LoadAttr);
   value = *ip->cache().place;
   FINISH_LOAD();
 }
 
-CASE(LoadAttrClass)
-{
+CASE(LoadAttrClass) {
   GUARD_CLASS(LoadAttr);
   value = ip->cache().object;
   GUARD(value->type->slots.descriptor_get == nullptr || !value->type->is_class(), LoadAttr);
   FINISH_LOAD();
 }
 
-CASE(LoadAttrAccessor)
-{
+CASE(LoadAttrAccessor) {
   GUARD_TYPE(LoadAttr);
   SAVE_IP();
   value = raw(static_cast<const Accessor*>(cache.pointer)->get(t, *left));
   goto finish_attribute;
 }
 
-CASE(LoadAttrProperty)
-{
+CASE(LoadAttrProperty) {
   GUARD_TYPE(LoadAttr);
   SAVE_IP();
   Frame* callee = push_operator_frame(t, cache.object->as<Property>().getter.get(), 1);
@@ -121,8 +116,7 @@ CASE(LoadAttrProperty)
   DISPATCH();
 }
 
-CASE(LoadAttrAny)
-{
+CASE(LoadAttrAny) {
   LOOK_UP_ANY();
   if (LIKELY(is_known && type.slots.get_attribute == generic_get_attribute)) {
     value = known.inline_index >= 0 && known.inline_index < InlineAttributes::of(*left).capacity
@@ -140,8 +134,7 @@ CASE(LoadAttrAny)
   goto load_attribute;
 }
 
-CASE(LoadMethod)
-{
+CASE(LoadMethod) {
   left = r[ip->a];
   SAVE_IP();
   specialise_load_method(t, *ip, *left, NAME());
@@ -164,28 +157,24 @@ finish_callable : {
   NEXT(2);
 }
 
-CASE(LoadMethodDirect)
-{
+CASE(LoadMethodDirect) {
   GUARD_TYPE(LoadMethod);
   FINISH_METHOD(cache.object);
 }
 
-CASE(LoadMethodInline)
-{
+CASE(LoadMethodInline) {
   GUARD_TYPE(LoadMethod);
   GUARD(InlineAttributes::at(*left, cache.offset).capacity != 0, LoadMethod);
   FINISH_METHOD(cache.object);
 }
 
-CASE(LoadMethodModule)
-{
+CASE(LoadMethodModule) {
   GUARD_MODULE(LoadMethod);
   value = shared(*ip->cache().place);
   goto finish_callable;
 }
 
-CASE(LoadMethodClass)
-{
+CASE(LoadMethodClass) {
   GUARD_CLASS(LoadMethod);
   value = ip->cache().object;
   if (value->type == t.types.class_method || value->type == t.types.static_method) {
@@ -200,21 +189,24 @@ CASE(LoadMethodClass)
   goto finish_callable;
 }
 
-CASE(LoadMethodAny)
-{
+CASE(LoadMethodAny) {
   LOOK_UP_ANY();
   if (LIKELY(is_known && known.value != nullptr && known.inline_index < 0 &&
              known.value->type->has(type_flag::kMethodLike) && type.slots.get_attribute == generic_get_attribute &&
              existing_dict(*left) == nullptr)) {
     FINISH_METHOD(known.value);
   }
+  if (is_known && known.value == nullptr && known.inline_index >= 0 &&
+      type.slots.get_attribute == generic_get_attribute && known.inline_index < InlineAttributes::of(*left).capacity) {
+    value = retain(InlineAttributes::of(*left).value(known.inline_index)).release();
+    if (value != nullptr) goto finish_callable;
+  }
   GUARD(++ip->misses != 0, LoadMethod);
   SAVE_IP();
   goto load_method;
 }
 
-CASE(StoreAttr)
-{
+CASE(StoreAttr) {
   left = r[ip->a];
   SAVE_IP();
   specialise_store_attribute(t, *ip, *left, NAME());
@@ -240,8 +232,7 @@ store_attribute:
     NEXT(2);                                                    \
   } while (false)
 
-CASE(StoreAttrInline)
-{
+CASE(StoreAttrInline) {
   GUARD_TYPE(StoreAttr);
   InlineAttributes& attributes = InlineAttributes::at(*left, cache.offset);
   size_t index = cache.index;
@@ -249,8 +240,7 @@ CASE(StoreAttrInline)
   STORE_INLINE(attributes, index);
 }
 
-CASE(StoreAttrSlot)
-{
+CASE(StoreAttrSlot) {
   GUARD_TYPE(StoreAttr);
   value = r[ip->b];
   OWN(kOwnsB, value);
@@ -259,8 +249,7 @@ CASE(StoreAttrSlot)
   NEXT(2);
 }
 
-CASE(StoreAttrAny)
-{
+CASE(StoreAttrAny) {
   LOOK_UP_ANY();
   if (LIKELY(is_known && known.inline_index >= 0 && type.slots.set_attribute == generic_set_attribute &&
              (known.value == nullptr || known.value->type->slots.descriptor_set == nullptr))) {

@@ -12,8 +12,7 @@
   CHECK(answer);                \
   bool holds = HAS_SENSE(answer.take())
 
-CASE(Not)
-{
+CASE(Not) {
   left = r[ip->a];
   SAVE_IP();
   Result<bool> truth = is_true(t, *left);
@@ -21,8 +20,7 @@ CASE(Not)
   goto finish_unary;
 }
 
-CASE(Compare)
-{
+CASE(Compare) {
   LOAD_OPERANDS();
   SAVE_IP();
   auto comparison = static_cast<CompareOp>(ip->c & 0xff);
@@ -36,25 +34,21 @@ CASE(Compare)
   goto finish_binary;
 }
 
-CASE(Is)
-{
+CASE(Is) {
   LOAD_OPERANDS();
   value = BOOLEAN(HAS_SENSE(left == right));
   goto finish_binary;
 }
 
-CASE(In)
-{
-  TEST_OPERANDS(contains(t, *right, *left));
+CASE(In) {
+  TEST_OPERANDS(is_member(t, *left, *right));
   value = BOOLEAN(holds);
   STORE_AND_NEXT(1);
 }
 
-CASE(Jump)
-{ NEXT(ip->imm); }
+CASE(Jump) { NEXT(ip->imm); }
 
-CASE(Loop)
-{
+CASE(Loop) {
   ++t.steps;
   if (LIKELY(!t.poll_due())) NEXT(ip->imm);
 poll_at_loop:
@@ -65,8 +59,7 @@ poll_at_loop:
   DISPATCH();
 }
 
-CASE(JumpIf)
-{
+CASE(JumpIf) {
   left = r[ip->a];
   bool truth = left == t.singletons.booleans[1];
   if (left->type == t.types.boolean || left == t.singletons.none) {
@@ -82,16 +75,14 @@ CASE(JumpIf)
   JUMP_IF(HAS_SENSE(answer.take()));
 }
 
-CASE(JumpIfNone)
-{
+CASE(JumpIfNone) {
   left = r[ip->a];
   bool holds = HAS_SENSE(left == t.singletons.none);
   RELEASE_IF(kOwnsA, left);
   JUMP_IF(holds);
 }
 
-CASE(JumpIfIs)
-{
+CASE(JumpIfIs) {
   LOAD_OPERANDS();
   bool holds = HAS_SENSE(left == right);
   RELEASE_IF(kOwnsA, left);
@@ -99,14 +90,12 @@ CASE(JumpIfIs)
   JUMP_IF(holds);
 }
 
-CASE(JumpIfIn)
-{
-  TEST_OPERANDS(contains(t, *right, *left));
+CASE(JumpIfIn) {
+  TEST_OPERANDS(is_member(t, *left, *right));
   JUMP_IF(holds);
 }
 
-CASE(JumpIfCompare)
-{
+CASE(JumpIfCompare) {
   Type* type = r[ip->a]->type == r[ip->b]->type ? r[ip->a]->type : nullptr;
   auto comparison = static_cast<CompareOp>(ip->c & 0xff);
   ip->op = type == t.types.integer                                                    ? Op::JumpIfCompareInt
@@ -118,8 +107,7 @@ CASE(JumpIfCompare)
   JUMP_IF(holds);
 }
 
-CASE(JumpIfCompareInt)
-{
+CASE(JumpIfCompareInt) {
   LOAD_OPERANDS();
   GUARD(left->type == t.types.integer && right->type == t.types.integer, JumpIfCompare);
   GUARD(left->as<Int>().is_compact() && right->as<Int>().is_compact(), JumpIfCompare);
@@ -129,21 +117,18 @@ CASE(JumpIfCompareInt)
   JUMP_IF((ip->c & found) != 0);
 }
 
-CASE(JumpIfCompareFloat)
-{
+CASE(JumpIfCompareFloat) {
   LOAD_OPERANDS();
-  double x;
-  double y;
-  LOAD_REAL(x, left, JumpIfCompare);
-  LOAD_REAL(y, right, JumpIfCompare);
+  GUARD(IS_REAL(left) && IS_REAL(right), JumpIfCompare);
+  double x = REAL(left);
+  double y = REAL(right);
   uint16_t found = __builtin_isunordered(x, y) ? outcome::kUnordered : outcome_of(x, y);
   RELEASE_NUMBER(kOwnsA, left);
   RELEASE_NUMBER(kOwnsB, right);
   JUMP_IF((ip->c & found) != 0);
 }
 
-CASE(JumpIfCompareStr)
-{
+CASE(JumpIfCompareStr) {
   LOAD_OPERANDS();
   GUARD(left->type == t.types.str && right->type == t.types.str, JumpIfCompare);
   uint16_t found = left->as<Str>().equals(right->as<Str>()) ? outcome::kEqual : outcome::kLess;
@@ -152,8 +137,7 @@ CASE(JumpIfCompareStr)
   JUMP_IF((ip->c & found) != 0);
 }
 
-CASE(GetIter)
-{
+CASE(GetIter) {
   left = r[ip->a];
   SAVE_IP();
   value = left->type == t.types.list    ? raw(ListIterator::make(t, *t.types.list_iterator, left->as<List>()))
@@ -162,8 +146,7 @@ CASE(GetIter)
   goto finish_unary;
 }
 
-CASE(ForIter)
-{
+CASE(ForIter) {
   left = r[ip->a];
   Type* type = left->type;
   ip->op = type == t.types.list_iterator    ? Op::ForIterList
@@ -189,8 +172,7 @@ end_of_iteration : {
 }
 
 #define FOR_SEQUENCE(name, Iterator, iterator_type)                                                      \
-  CASE(name)                                                                                             \
-  {                                                                                                      \
+  CASE(name) {                                                                                           \
     left = r[ip->a];                                                                                     \
     GUARD(left->type == t.types.iterator_type, ForIter);                                                 \
     auto& iterator = left->as<Iterator>();                                                               \
@@ -206,8 +188,7 @@ end_of_iteration : {
 FOR_SEQUENCE(ForIterList, ListIterator, list_iterator);
 FOR_SEQUENCE(ForIterTuple, TupleIterator, tuple_iterator);
 
-CASE(ForIterRange)
-{
+CASE(ForIterRange) {
   left = r[ip->a];
   GUARD(left->type == t.types.range_iterator, ForIter);
   auto& range = left->as<RangeIterator>();
@@ -225,8 +206,7 @@ CASE(ForIterRange)
   STORE_AND_NEXT(1);
 }
 
-CASE(ForIterGenerator)
-{
+CASE(ForIterGenerator) {
   left = r[ip->a];
   GUARD(left->type == t.types.generator && can_resume(t, left->as<Generator>()), ForIter);
   SAVE_IP();

@@ -3,15 +3,15 @@
 // A call names its callee in `a` and its arguments in its list. After LoadMethod the callee may be null, and the first
 // listed value is then the real one. The temporaries from `c` on are the call's own, as on CPython's stack.
 
-#define LOAD_CALL()                                \
-  const uint16_t* listed = ip->list();             \
-  size_t count = ip->b;                            \
-  left = r[ip->a];                                 \
-  bool owns_callee = ip->has(I::kOwnsA);           \
-  if (left == nullptr) {                           \
-    owns_callee = (*listed & I::kListedFlag) != 0; \
-    left = r[*listed++ & ~I::kListedFlag];         \
-    --count;                                       \
+#define LOAD_CALL()                                       \
+  const uint16_t* listed = ip->list();                    \
+  size_t count = ip->b;                                   \
+  left = r[ip->a];                                        \
+  [[maybe_unused]] bool owns_callee = ip->has(I::kOwnsA); \
+  if (left == nullptr) {                                  \
+    owns_callee = (*listed & I::kListedFlag) != 0;        \
+    left = r[*listed++ & ~I::kListedFlag];                \
+    --count;                                              \
   }
 #define LISTED(index) r[listed[index] & ~I::kListedFlag]
 // The arguments end where CPython's would. The place before the first is free once the callee has been read.
@@ -57,85 +57,98 @@
     DISPATCH();                                                                                    \
   } while (false)
 
-CASE(Call)
-{
+// Opens `callee` for a warm function whose parameters the call fills by position, with `self` first if `extra` is 1.
+// The frame takes the listed operands over, or only copies them. Anything else leaves `callee` null.
+#define OPEN_SIMPLE_FRAME(function, extra, self, takes_operands)                                                \
+  Frame* callee = nullptr;                                                                                      \
+  Executable* executable = (function).code->executables[0];                                                     \
+  if (LIKELY(executable != nullptr && ip->imm < 0 && has_room_for(t, *executable))) {                           \
+    size_t filled = count + (extra);                                                                            \
+    Size missing = executable->simple_arity - static_cast<Size>(filled);                                        \
+    if (LIKELY(missing == 0) || (missing > 0 && (function).defaults && missing <= (function).defaults->size)) { \
+      callee = push_fitting_frame(t, *executable);                                                              \
+      if ((extra) != 0) callee->registers[0] = shared(self);                                                    \
+      for (size_t i = 0; i < count; ++i)                                                                        \
+        callee->registers[i + (extra)] = (takes_operands) ? take_listed(r, listed[i]) : shared(LISTED(i));      \
+      for (; UNLIKELY(missing > 0); --missing)                                                                  \
+        callee->registers[filled++] = shared((function).defaults->end()[-missing]);                             \
+      prepare_frame(*callee, function, *executable, filled);                                                    \
+    }                                                                                                           \
+  }
+
+CASE(Call) {
   LOAD_CALL();
-  Type* type = left->type;
-  Op form = Op::Call;
-  if (type == t.types.function) {
-    form = Op::CallPython;
-  } else if (type == t.types.native_function) {
-    bool is_direct = ip->imm < 0;
-    form = left == t.interpreter.builtin_len && count == 1 && is_direct          ? Op::CallLen
-           : left == t.interpreter.builtin_isinstance && count == 2 && is_direct ? Op::CallIsInstance
-                                                                                 : Op::CallNative;
-  } else if (type == t.types.method_descriptor && count > 0 && ip->imm < 0) {
-    form = left == t.interpreter.list_append && count == 2 && LISTED(0)->type == t.types.list ? Op::CallAppend
-                                                                                              : Op::CallNativeMethod;
-  }
-  ip->op = form;
-  if (form == Op::CallPython) DISPATCH();
-  SAVE_IP();
-  if (type == t.types.bound_method && left->as<BoundMethod>().function->type == t.types.function) {
-    Frame* callee = OPEN_FRAME(left->as<BoundMethod>().function->as<Function>(), left->as<BoundMethod>().self.get());
-    if (owns_callee) decref(left);
-    release_listed(r, listed, count);
-    if (callee == nullptr) goto error;
-    ENTER(callee, kStoreResult);
-  }
-  if (left == t.types.type && count == 1 && ip->imm < 0) {
-    value = shared(LISTED(0)->type);
-    goto finish_quick_call;
-  }
-  if (Function* init = is<Type>(*left) ? python_initializer(t, left->as<Type>()) : nullptr) {
-    // The caller keeps its operands until __init__ returns.
-    value = allocate_instance(t, left->as<Type>(), 0).take();
-    Frame* callee = value != nullptr ? OPEN_FRAME(*init, value) : nullptr;
-    if (callee == nullptr) {
-      decref_if_any(value);
-      goto finish_failed_call;
-    }
-    callee->constructed = value;
-    ENTER(callee, kFinishInit);
-  }
+  ip->op = specialised_call(t, *left, count != 0 ? LISTED(0) : nullptr, count, ip->imm >= 0);
+  if (ip->op != Op::Call) DISPATCH();
   CALL_NATIVELY(call_with(t, *left, args));
 }
 
-CASE(CallPython)
-{
+CASE(CallPython) {
   LOAD_CALL();
   GUARD(left->type == t.types.function, Call);
-  auto& function = left->as<Function>();
-  Executable* executable = function.code->executables[0];
   SAVE_IP();
-  if (LIKELY(executable != nullptr && ip->imm < 0 && t.recursion_remaining > 0)) {
-    Size missing = executable->simple_arity - static_cast<Size>(count);
-    if (LIKELY(missing == 0) || (missing > 0 && function.defaults && missing <= function.defaults->size)) {
-      Frame* callee = push_frame(t, executable->frame_size);
-      if (UNLIKELY(callee == nullptr)) goto finish_failed_call;
-      for (size_t i = 0; i < count; ++i) callee->registers[i] = take_listed(r, listed[i]);
-      for (; UNLIKELY(missing > 0); --missing) callee->registers[count++] = shared(function.defaults->end()[-missing]);
-      function.refcount += owns_callee ? 0 : 1;
-      prepare_frame(*callee, function, *executable, count);
-      ENTER(callee, kStoreResult);
-    }
+  OPEN_SIMPLE_FRAME(left->as<Function>(), 0, left, true);
+  if (LIKELY(callee != nullptr)) {
+    left->refcount += owns_callee ? 0 : 1;
+    ENTER(callee, kStoreResult);
   }
-  Frame* callee = OPEN_FRAME(function, static_cast<Object*>(nullptr));
+  callee = OPEN_FRAME(left->as<Function>(), static_cast<Object*>(nullptr));
   if (owns_callee) decref(left);
   release_listed(r, listed, count);
   if (callee == nullptr) goto error;
   ENTER(callee, kStoreResult);
 }
 
-CASE(CallNative)
-{
+CASE(CallBound) {
+  LOAD_CALL();
+  GUARD(left->type == t.types.bound_method && left->as<BoundMethod>().function->type == t.types.function, Call);
+  SAVE_IP();
+  auto& function = left->as<BoundMethod>().function->as<Function>();
+  OPEN_SIMPLE_FRAME(function, 1, left->as<BoundMethod>().self.get(), true);
+  if (LIKELY(callee != nullptr)) {
+    incref(&function);
+  } else {
+    callee = OPEN_FRAME(function, left->as<BoundMethod>().self.get());
+    release_listed(r, listed, count);
+  }
+  if (owns_callee) decref(left);
+  if (callee == nullptr) goto error;
+  ENTER(callee, kStoreResult);
+}
+
+// The caller keeps its operands until __init__ returns.
+CASE(CallClass) {
+  LOAD_CALL();
+  Function* init = is<Type>(*left) ? python_initializer(t, left->as<Type>()) : nullptr;
+  GUARD(init != nullptr, Call);
+  SAVE_IP();
+  value = allocate_instance(t, left->as<Type>(), 0).take();
+  if (UNLIKELY(value == nullptr)) goto finish_failed_call;
+  OPEN_SIMPLE_FRAME(*init, 1, value, false);
+  if (LIKELY(callee != nullptr)) {
+    incref(init);
+  } else if (callee = OPEN_FRAME(*init, value); callee == nullptr) {
+    decref(value);
+    goto finish_failed_call;
+  }
+  callee->constructed = value;
+  ENTER(callee, kFinishInit);
+}
+
+CASE(CallType) {
+  LOAD_CALL();
+  GUARD(left == t.types.type && count == 1, Call);
+  value = shared(LISTED(0)->type);
+  goto finish_quick_call;
+}
+
+CASE(CallNative) {
   LOAD_CALL();
   GUARD(left->type == t.types.native_function, Call);
   CALL_NATIVELY(invoke(t, *left->as<NativeFunction>().method, left->as<NativeFunction>().self.get(), args));
 }
 
-CASE(CallNativeMethod)
-{
+CASE(CallNativeMethod) {
   LOAD_CALL();
   GUARD(left->type == t.types.method_descriptor && count > 0 &&
             LISTED(0)->type->is_subtype_of(*left->as<Descriptor>().owner),
@@ -144,8 +157,7 @@ CASE(CallNativeMethod)
 }
 
 // As in CPython, these three do not poll.
-CASE(CallLen)
-{
+CASE(CallLen) {
   LOAD_CALL();
   GUARD(left == t.interpreter.builtin_len && count == 1, Call);
   right = LISTED(0);
@@ -160,8 +172,7 @@ CASE(CallLen)
   STORE_AND_NEXT(2);
 }
 
-CASE(CallIsInstance)
-{
+CASE(CallIsInstance) {
   LOAD_CALL();
   GUARD(left == t.interpreter.builtin_isinstance && count == 2, Call);
   SAVE_IP();
@@ -173,8 +184,7 @@ CASE(CallIsInstance)
   STORE_AND_NEXT(2);
 }
 
-CASE(CallAppend)
-{
+CASE(CallAppend) {
   LOAD_CALL();
   GUARD(left == t.interpreter.list_append && count == 2 && LISTED(0)->type == t.types.list, Call);
   SAVE_IP();
@@ -188,8 +198,7 @@ CASE(CallAppend)
   STORE_AND_NEXT(2);
 }
 
-CASE(TracedCall)
-{
+CASE(TracedCall) {
   LOAD_CALL();
   if (left->type == t.types.function) goto op_CallPython;
   CALL_NATIVELY(call_and_report(t, *frame, *left, args));
@@ -206,8 +215,7 @@ finish_quick_call : {
 }
 
 // callee(*arguments, **keywords), with the three in a row from `a`.
-CASE(CallUnpacked)
-{
+CASE(CallUnpacked) {
   SAVE_IP();
   Frame* callee = nullptr;
   value = raw(call_unpacked(t, *frame, r + ip->a, ip->imm != 0, callee));
@@ -224,8 +232,7 @@ if (t.tracing && !frame->is_plain) move_to_plain(t, *frame);
 SWITCH_TO(frame);
 STORE_AND_NEXT(ip->width);
 
-CASE(Resume)
-{
+CASE(Resume) {
   ++t.steps;
   if (LIKELY(!t.poll_due())) NEXT(1);
   SAVE_IP();
@@ -236,8 +243,7 @@ CASE(Resume)
   goto report_entry;
 }
 
-CASE(TracedResume)
-{
+CASE(TracedResume) {
   ++t.steps;
   SAVE_IP();
   if (t.poll_due()) CHECK(t.poll());
@@ -246,8 +252,7 @@ report_entry:
   NEXT(1);
 }
 
-CASE(Trace)
-{
+CASE(Trace) {
   Result<Instruction*> next = report_instruction(t, *frame, ip);
   ip = const_cast<Instruction*>(frame->ip);
   CHECK(next);

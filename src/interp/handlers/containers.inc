@@ -8,8 +8,7 @@
   if (UNLIKELY(index < 0)) index += left->as<VarObject>().size;                                                 \
   GUARD(static_cast<size_t>(index) < static_cast<size_t>(left->as<VarObject>().size), general)
 
-CASE(GetItem)
-{
+CASE(GetItem) {
   LOAD_OPERANDS();
   SAVE_IP();
   Type* type = left->type;
@@ -32,8 +31,7 @@ CASE(GetItem)
 }
 
 #define GET_SEQUENCE_ITEM(name, Layout, sequence_type) \
-  CASE(name)                                           \
-  {                                                    \
+  CASE(name) {                                         \
     LOAD_OPERANDS();                                   \
     GUARD_INDEX(sequence_type, right, GetItem);        \
     value = shared(left->as<Layout>().items[index]);   \
@@ -44,16 +42,14 @@ CASE(GetItem)
 GET_SEQUENCE_ITEM(GetItemList, List, list);
 GET_SEQUENCE_ITEM(GetItemTuple, Tuple, tuple);
 
-CASE(GetItemStr)
-{
+CASE(GetItemStr) {
   LOAD_OPERANDS();
   GUARD_INDEX(str, right, GetItem);
   value = raw(Str::from_character(t, left->as<Str>()[index]));
   goto finish_binary;
 }
 
-CASE(GetItemDict)
-{
+CASE(GetItemDict) {
   LOAD_OPERANDS();
   GUARD(left->type == t.types.dict, GetItem);
   SAVE_IP();
@@ -69,8 +65,7 @@ CASE(GetItemDict)
   STORE_AND_NEXT(1);
 }
 
-CASE(GetSlice)
-{
+CASE(GetSlice) {
   LOAD_OPERANDS();
   Object* stop = r[ip->c];
   SAVE_IP();
@@ -82,8 +77,7 @@ CASE(GetSlice)
   STORE_AND_NEXT(1);
 }
 
-CASE(SetItem)
-{
+CASE(SetItem) {
   LOAD_OPERANDS();
   value = r[ip->c];
   SAVE_IP();
@@ -97,8 +91,7 @@ CASE(SetItem)
   NEXT(1);
 }
 
-CASE(SetItemList)
-{
+CASE(SetItemList) {
   LOAD_OPERANDS();
   GUARD_INDEX(list, right, SetItem);
   value = r[ip->c];
@@ -118,16 +111,14 @@ CASE(SetItemList)
     STORE_AND_NEXT(ip->width);                                                   \
   } while (false)
 
-CASE(BuildTuple)
-{
+CASE(BuildTuple) {
   size_t count = ip->b;
   value = count == 0 ? shared(t.singletons.empty_tuple)
                      : raw(allocate_tracked<Tuple>(t, *t.types.tuple, sizeof(Tuple) + count * sizeof(void*)));
   FILL_FROM_LIST(Tuple);
 }
 
-CASE(BuildList)
-{
+CASE(BuildList) {
   size_t count = ip->b;
   value = raw(List::make(t, static_cast<Size>(count)));
   FILL_FROM_LIST(List);
@@ -137,8 +128,7 @@ release_list_and_fail : SAVE_IP();
 release_listed(r, ip->list(), ip->b);
 goto error;
 
-CASE(ListAppend)
-{
+CASE(ListAppend) {
   LOAD_OPERANDS();
   OWN(kOwnsB, right);
   SAVE_IP();
@@ -151,8 +141,7 @@ CASE(ListAppend)
   NEXT(1);
 }
 
-CASE(Unpack)
-{
+CASE(Unpack) {
   left = r[ip->a];
   size_t count = ip->b;
   OWN(kOwnsA, left);

@@ -9,22 +9,19 @@
     }                                                   \
   } while (false)
 
-CASE(TracedReturn)
-{
+CASE(TracedReturn) {
   REPORT_RETURN();
   // A trace function that was set during this call is to see the caller's very next line.
   if (t.tracing && frame->on_return == kStoreResult && !frame->caller->is_plain) move_to_plain(t, *frame->caller);
   goto op_Return;
 }
 
-CASE(ReturnConst)
-{
+CASE(ReturnConst) {
   value = shared(ip->constant);
   goto return_value;
 }
 
-CASE(Return)
-{
+CASE(Return) {
   value = r[ip->a];
   OWN(kOwnsA, value);
 }
@@ -64,8 +61,7 @@ generator_ended : {
   goto end_of_iteration;
 }
 
-CASE(MakeGenerator)
-{
+CASE(MakeGenerator) {
   SAVE_IP();
   value = frame->owner == Frame::Owner::Thread ? raw(make_generator(t, *frame)) : raw<Object>(raise_bad_operand(t));
   CHECK_VALUE();
@@ -81,14 +77,12 @@ CASE(MakeGenerator)
   goto finish_failed_call;
 }
 
-CASE(TracedYield)
-{
+CASE(TracedYield) {
   REPORT_RETURN();
   goto op_Yield;
 }
 
-CASE(Yield)
-{
+CASE(Yield) {
   value = r[ip->a];
   OWN(kOwnsA, value);
   SAVE_IP();
@@ -107,8 +101,7 @@ CASE(Yield)
 }
 
 // One round of `yield from` or `await`: on to the Yield with what the delegate yields, or away with its result.
-CASE(Send)
-{
+CASE(Send) {
   left = r[ip->a];
   value = r[ip->b];
   SAVE_IP();
@@ -130,8 +123,7 @@ delegate_returned:
   NEXT(ip->imm);
 }
 
-CASE(Raise)
-{
+CASE(Raise) {
   SAVE_IP();
   if (ip->imm == 0 && t.handled_exception() != nullptr) {
     (void)t.restore_error(retain(t.handled_exception()));
@@ -141,8 +133,7 @@ CASE(Raise)
   goto error;
 }
 
-CASE(EndAsyncFor)
-{
+CASE(EndAsyncFor) {
   SAVE_IP();
   if (!exception_matches(*r[ip->a - 1], t.type(exc::StopAsyncIteration))) goto op_Reraise;
   decref(r[ip->a - 1]);
@@ -150,8 +141,7 @@ CASE(EndAsyncFor)
   NEXT(1);
 }
 
-CASE(Reraise)
-{
+CASE(Reraise) {
   SAVE_IP();
   value = r[ip->a - 1];
   right = r[ip->a - 1 - ip->imm];

@@ -1,38 +1,32 @@
 // Registers, cells, globals and names.
 
-CASE(Move)
-{
+CASE(Move) {
   value = r[ip->a];
   OWN(kOwnsA, value);
   STORE_AND_NEXT(1);
 }
 
-CASE(LoadConst)
-{
+CASE(LoadConst) {
   value = shared(ip->constant);
   STORE_AND_NEXT(1);
 }
 
-CASE(LoadNull)
-{
+CASE(LoadNull) {
   r[ip->dst] = nullptr;
   NEXT(1);
 }
 
-CASE(Release)
-{
+CASE(Release) {
   RELEASE(r[ip->a]);
   NEXT(1);
 }
 
-CASE(Swap)
-{
+CASE(Swap) {
   std::swap(r[ip->a], r[ip->b]);
   NEXT(1);
 }
 
-CASE(CheckBound)
-{
+CASE(CheckBound) {
   if (LIKELY(r[ip->a] != nullptr)) NEXT(1);
 unbound:
   SAVE_IP();
@@ -40,23 +34,20 @@ unbound:
   goto error;
 }
 
-CASE(DeleteLocal)
-{
+CASE(DeleteLocal) {
   if (r[ip->a] == nullptr) goto unbound;
   RELEASE(std::exchange(r[ip->a], nullptr));
   NEXT(1);
 }
 
-CASE(LoadCell)
-{
+CASE(LoadCell) {
   left = r[ip->a];
   if (UNLIKELY(left == nullptr || left->type != t.types.cell || !left->as<Cell>().value)) goto unbound;
   value = shared(left->as<Cell>().value.get());
   STORE_AND_NEXT(1);
 }
 
-CASE(StoreCell)
-{
+CASE(StoreCell) {
   left = r[ip->a];
   value = r[ip->b];
   OWN(kOwnsB, value);
@@ -69,8 +60,7 @@ CASE(StoreCell)
   NEXT(1);
 }
 
-CASE(LoadGlobal)
-{
+CASE(LoadGlobal) {
   SAVE_IP();
   specialise_load_global(t, *ip, *frame, NAME());
   value = raw(load_global(t, *frame, NAME()));
@@ -78,8 +68,7 @@ CASE(LoadGlobal)
   STORE_AND_NEXT(2);
 }
 
-CASE(LoadName)
-{
+CASE(LoadName) {
   SAVE_IP();
   specialise_load_global(t, *ip, *frame, NAME());
   value = raw(load_name(t, *frame, NAME()));
@@ -91,8 +80,7 @@ CASE(LoadName)
 #define BUILTINS_MATCH() \
   (frame->builtins().type == t.types.dict && frame->builtins().as<Dict>().version == ip->cache().second_version)
 #define LOAD_CACHED_NAME(name, general, condition) \
-  CASE(name)                                       \
-  {                                                \
+  CASE(name) {                                     \
     GUARD(condition, general);                     \
     value = shared(*ip->cache().place);            \
     STORE_AND_NEXT(2);                             \
@@ -102,8 +90,7 @@ LOAD_CACHED_NAME(LoadBuiltinCached, LoadGlobal, GLOBALS_MATCH() && BUILTINS_MATC
 LOAD_CACHED_NAME(LoadNameGlobal, LoadName, frame->locals == &frame->globals() && GLOBALS_MATCH());
 LOAD_CACHED_NAME(LoadNameBuiltin, LoadName, frame->locals == &frame->globals() && GLOBALS_MATCH() && BUILTINS_MATCH());
 
-CASE(StoreGlobal)
-{
+CASE(StoreGlobal) {
   SAVE_IP();
   specialise_store_global(t, *ip, frame->globals(), NAME());
   value = r[ip->a];
@@ -112,8 +99,7 @@ CASE(StoreGlobal)
   NEXT(2);
 }
 
-CASE(StoreName)
-{
+CASE(StoreName) {
   SAVE_IP();
   if (frame->locals == &frame->globals()) specialise_store_global(t, *ip, frame->globals(), NAME());
   value = r[ip->a];
@@ -122,14 +108,12 @@ CASE(StoreName)
   NEXT(2);
 }
 
-CASE(StoreNameGlobal)
-{
+CASE(StoreNameGlobal) {
   GUARD(frame->locals == &frame->globals() && GLOBALS_MATCH(), StoreName);
   goto store_cached_name;
 }
 
-CASE(StoreGlobalCached)
-{
+CASE(StoreGlobalCached) {
   GUARD(GLOBALS_MATCH(), StoreGlobal);
 store_cached_name:
   value = r[ip->a];

@@ -30,6 +30,11 @@ class SetProbe {
   size_t unused_bits_, mask_, start_, index_, last_;
 };
 
+[[gnu::always_inline]] inline Result<Hash> hash_element(Thread& t, Object& key) {
+  bool is_own_hash = key.type == t.types.integer && key.as<Int>().is_compact() && key.as<Int>().compact_value() != -1;
+  return is_own_hash ? Result<Hash>(key.as<Int>().compact_value()) : hash(t, key);
+}
+
 }  // namespace
 
 Result<Ref<Set>> Set::make(Thread& t, Type& type) { return allocate<Set>(t, type); }
@@ -60,9 +65,9 @@ Result<Ref<Set>> Set::make(Thread& t, Type& type) { return allocate<Set>(t, type
   }
 }
 
-Result<bool> Set::contains(Thread& t, Object& key) { return contains(t, key, TRY(hash(t, key))); }
-Result<void> Set::add(Thread& t, Object& key) { return add(t, key, TRY(hash(t, key))); }
-Result<bool> Set::discard(Thread& t, Object& key) { return discard(t, key, TRY(hash(t, key))); }
+Result<bool> Set::contains(Thread& t, Object& key) { return contains(t, key, TRY(hash_element(t, key))); }
+Result<void> Set::add(Thread& t, Object& key) { return add(t, key, TRY(hash_element(t, key))); }
+Result<bool> Set::discard(Thread& t, Object& key) { return discard(t, key, TRY(hash_element(t, key))); }
 
 Result<bool> Set::contains(Thread& t, Object& key, Hash hash) {
   return TRY(locate(t, key, hash)).entry->key != nullptr;
