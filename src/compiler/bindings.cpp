@@ -38,7 +38,8 @@ Binding choose_binding(Compilation& compilation, Scope& scope, const Symbol& sym
   bool is_nonlocal = (symbol.flags & symbol_flag::kNonlocal) != 0;
   if ((symbol.flags & symbol_flag::kGlobal) != 0) {
     if (is_nonlocal)
-      compilation.fail(symbol.declaration, fmt::format("name '{}' is nonlocal and global", symbol.name->text()));
+      compilation.fail_analysis(symbol.declaration,
+                                fmt::format("name '{}' is nonlocal and global", symbol.name->text()));
     return Binding::ExplicitGlobal;
   }
   if (!is_nonlocal && (symbol.flags & symbol_flag::kBound) != 0) return Binding::Local;
@@ -47,9 +48,9 @@ Binding choose_binding(Compilation& compilation, Scope& scope, const Symbol& sym
     return Binding::Free;
   }
   if (!is_nonlocal) return Binding::ImplicitGlobal;
-  compilation.fail(symbol.declaration, scope.parent
-                                           ? fmt::format("no binding for nonlocal '{}' found", symbol.name->text())
-                                           : "nonlocal declaration not allowed at module level");
+  compilation.fail_analysis(symbol.declaration,
+                            scope.parent ? fmt::format("no binding for nonlocal '{}' found", symbol.name->text())
+                                         : "nonlocal declaration not allowed at module level");
 }
 
 }  // namespace

@@ -19,8 +19,9 @@ void enable_feature(Compilation& compilation, std::string_view feature, const Po
     compilation.options.future_flags |= code_flag::kFutureBarryAsBdfl;
   } else if (std::find(std::begin(kSettledFeatures), std::end(kSettledFeatures), feature) ==
              std::end(kSettledFeatures)) {
-    compilation.fail({position.line, position.line, position.column, CompileError::kNoOffset - 1},
-                     feature == "braces" ? "not a chance" : fmt::format("future feature {} is not defined", feature));
+    compilation.fail_analysis(
+        {position.line, position.line, position.column, CompileError::kNoOffset - 1},
+        feature == "braces" ? "not a chance" : fmt::format("future feature {} is not defined", feature));
   }
 }
 
@@ -44,8 +45,8 @@ int apply_future_imports(Compilation& compilation, const ast::Root& root) {
       continue;
     }
     if (is_late)
-      compilation.fail({position.line, position.line, position.column - 1, CompileError::kNoOffset - 1},
-                       kLateFutureImport);
+      compilation.fail_analysis({position.line, position.line, position.column - 1, CompileError::kNoOffset - 1},
+                                kLateFutureImport);
     for (const Alias* alias : statement->as<ImportFrom>().names)
       enable_feature(compilation, alias->name->text(), position);
     last_import_line = position.line;

@@ -47,11 +47,11 @@ class SymbolCollector {
     if ((flag & kGlobal) != 0) table_.scopes.front().find_or_add(id).flags |= flag;
     Symbol& symbol = scope.find_or_add(id);
     if ((flag & symbol.flags & kParameter) != 0)
-      compilation_.fail(position, fmt::format("duplicate argument '{}' in function definition", name->text()));
+      compilation_.fail_analysis(position, fmt::format("duplicate argument '{}' in function definition", name->text()));
     symbol.flags |= flag;
     if (in_iteration_target_ && &scope == scope_) {
       if ((symbol.flags & (kGlobal | kNonlocal)) != 0) {
-        compilation_.fail(
+        compilation_.fail_analysis(
             position,
             fmt::format("comprehension inner loop cannot rebind assignment expression target '{}'", name->text()));
       }
@@ -135,7 +135,7 @@ class SymbolCollector {
 
   void reject_in_annotation(std::string_view what, const Node& node) {
     if (scope_->type == Scope::Type::Annotation)
-      compilation_.fail(node.position, fmt::format("'{}' can not be used within an annotation", what));
+      compilation_.fail_analysis(node.position, fmt::format("'{}' can not be used within an annotation", what));
   }
 
   void visit_function(FunctionDef& function) {
@@ -177,8 +177,8 @@ class SymbolCollector {
       Identifier name = statement.target->as<Name>().id;
       int flags = scope_->flags_of(mangled(name));
       if (statement.simple != 0 && scope_->parent && (flags & (kGlobal | kNonlocal)) != 0) {
-        compilation_.fail(statement.position, fmt::format("annotated name '{}' can't be {}", name->text(),
-                                                          (flags & kGlobal) != 0 ? "global" : "nonlocal"));
+        compilation_.fail_analysis(statement.position, fmt::format("annotated name '{}' can't be {}", name->text(),
+                                                                   (flags & kGlobal) != 0 ? "global" : "nonlocal"));
       }
       if (statement.simple != 0 || statement.value)
         define(name, kAssigned | (statement.simple != 0 ? kAnnotated : 0), *statement.target);
@@ -199,8 +199,8 @@ class SymbolCollector {
                              : (flags & kAssigned) != 0  ? "name '{}' is assigned to before {} declaration"
                                                          : nullptr;
       if (conflict)
-        compilation_.fail(statement.position,
-                          fmt::format(fmt::runtime(conflict), name->text(), is_global ? "global" : "nonlocal"));
+        compilation_.fail_analysis(
+            statement.position, fmt::format(fmt::runtime(conflict), name->text(), is_global ? "global" : "nonlocal"));
       define(name, is_global ? kGlobal : kNonlocal, statement);
     }
   }
@@ -208,14 +208,14 @@ class SymbolCollector {
   void visit_alias(const Alias& alias) {
     std::string_view name = (alias.asname ? alias.asname : alias.name)->text();
     if (name != "*") return define(pool_.str(name.substr(0, name.find('.'))), kImported, alias);
-    if (scope_->parent) compilation_.fail(alias.position, "import * only allowed at module level");
+    if (scope_->parent) compilation_.fail_analysis(alias.position, "import * only allowed at module level");
   }
 
   void visit_named(NamedExpr& expression) {
     reject_in_annotation("named expression", expression);
     if (iterable_depth_ > 0)
-      compilation_.fail(expression.position,
-                        "assignment expression cannot be used in a comprehension iterable expression");
+      compilation_.fail_analysis(expression.position,
+                                 "assignment expression cannot be used in a comprehension iterable expression");
     if (scope_->is_comprehension) bind_outside_comprehension(expression.target->as<Name>());
     visit(expression.value);
     visit(expression.target);
@@ -225,12 +225,13 @@ class SymbolCollector {
     Scope* owner = scope_;
     for (; owner->is_comprehension || owner->type == Scope::Type::Annotation; owner = owner->parent) {
       if ((owner->flags_of(mangled(target.id)) & kIterationVariable) == 0) continue;
-      compilation_.fail(
+      compilation_.fail_analysis(
           target.position,
           fmt::format("assignment expression cannot rebind comprehension iteration variable '{}'", target.id->text()));
     }
     if (owner->type == Scope::Type::Class)
-      compilation_.fail(target.position, "assignment expression within a comprehension cannot be used in a class body");
+      compilation_.fail_analysis(target.position,
+                                 "assignment expression within a comprehension cannot be used in a class body");
     bool is_global = !owner->parent || (owner->flags_of(mangled(target.id)) & kGlobal) != 0;
     define(target.id, is_global ? kGlobal : kNonlocal, target);
     define_in(*owner, target.id, owner->parent ? kAssigned : kGlobal, target.position);
@@ -242,10 +243,10 @@ class SymbolCollector {
     scope_->is_generator = true;
     if (!scope_->is_comprehension) return;
     Kind kind = scope_->node->tag;
-    compilation_.fail(expression.position, kind == Kind::ListComp   ? "'yield' inside list comprehension"
-                                           : kind == Kind::SetComp  ? "'yield' inside set comprehension"
-                                           : kind == Kind::DictComp ? "'yield' inside dict comprehension"
-                                                                    : "'yield' inside generator expression");
+    compilation_.fail_analysis(expression.position, kind == Kind::ListComp   ? "'yield' inside list comprehension"
+                                                    : kind == Kind::SetComp  ? "'yield' inside set comprehension"
+                                                    : kind == Kind::DictComp ? "'yield' inside dict comprehension"
+                                                                             : "'yield' inside generator expression");
   }
 
   void visit_iterable(Expr* iterable) {

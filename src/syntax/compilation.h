@@ -43,6 +43,7 @@ struct CompileError {
   int end_line = 0;
   int end_offset = 0;
   std::optional<std::string> text;
+  bool has_location_in_args = true;
 };
 
 // In a message, this stands for the name of the file, which only the host knows.
@@ -99,6 +100,8 @@ class Compilation {
 
   // For the stages after parsing, which no longer have the source text.
   [[noreturn]] void fail(const Position& position, std::string message);
+  // For __future__ imports and scopes, whose errors have only the message in their `args`.
+  [[noreturn]] void fail_analysis(const Position& position, std::string message);
   void warn(const Position& position, const std::string& message);
 
   bool stack_is_exhausted() const { return __builtin_frame_address(0) < options.stack_limit; }

@@ -339,7 +339,7 @@ class Tokenizer {
     bool is_keyword = word == "and" || word == "else" || word == "for" || word == "or" || word == "not" ||
                       word.starts_with("if") || word.starts_with("in") || word.starts_with("is");
     std::string message = fmt::format("invalid {} literal", name);
-    if (!is_keyword || !compilation_.host.warn(WarningCategory::Deprecation, message, line_)) fail(message);
+    if (!is_keyword || !compilation_.host.warn(WarningCategory::Syntax, message, line_)) fail(message);
   }
 
   void scan_string(const char* start) {

@@ -80,7 +80,9 @@ Failure CompileSession::raise(const CompileError& error) {
       error.line == 0 && error.offset < 0
           ? TRY(tuple_of(t, filename_, error.line, error.offset, error.text))
           : TRY(tuple_of(t, filename_, error.line, error.offset, error.text, error.end_line, end_offset));
-  return t.raise(TRY(call(t, t.type(type), error.message, location)));
+  Ref<> exception = TRY(call(t, t.type(type), error.message, location));
+  if (!error.has_location_in_args) exception->as<Exception>().args = TRY(tuple_of(t, error.message));
+  return t.raise(std::move(exception));
 }
 
 Result<Ref<>> CompileSession::object_of(const Constant& constant) {

@@ -1,5 +1,6 @@
 import io
 import os
+import re
 import sys
 
 
@@ -9,7 +10,7 @@ def show(function):
         function()
     except BaseException as error:
         sys.excepthook(type(error), error, error.__traceback__)
-    print(sys.stderr.getvalue().replace(os.path.dirname(__file__) + "/", ""))
+    print(re.sub("0x[0-9a-f]+", "0x", sys.stderr.getvalue().replace(os.path.dirname(__file__) + "/", "")))
     sys.stderr = sys.__stderr__
 
 
@@ -34,9 +35,6 @@ def grouped():
 
 
 class Failing:
-    def __repr__(self):
-        return "<Failing>"
-
     def __del__(self):
         raise KeyError("in __del__")
 
