@@ -19,6 +19,16 @@ void forward_signal(int number) {
   if (Interpreter* interpreter = signalled_interpreter.load()) interpreter->note_signal(number);
 }
 
+// The C locale names no encoding, so it means UTF-8, and bytes that are not UTF-8 pass through the streams.
+void adopt_locale(Config& config) {
+  std::setlocale(LC_CTYPE, "");
+  std::string name = std::setlocale(LC_CTYPE, nullptr);
+  if (name == "C") std::setlocale(LC_CTYPE, "C.UTF-8");
+  bool passes_bytes = name == "C" || name.starts_with("C.") || config.utf8_mode;
+  if (passes_bytes && config.stream_encoding.empty() && config.stream_errors.empty())
+    config.stream_errors = "surrogateescape";
+}
+
 int run_command(Invocation& invocation, bool& was_interrupted) {
   invocation.config.signal_handler = forward_signal;
   Runtime runtime(invocation.config);
@@ -44,7 +54,7 @@ int run_command(Invocation& invocation, bool& was_interrupted) {
 int main(int count, char** arguments) {
   imugi::Invocation invocation = imugi::read_invocation(count, arguments);
   if (invocation.exit_status) return *invocation.exit_status;
-  std::setlocale(LC_CTYPE, "");
+  imugi::adopt_locale(invocation.config);
   bool was_interrupted = false;
   int status = imugi::run_command(invocation, was_interrupted);
   if (was_interrupted) {

@@ -142,6 +142,8 @@ void check_shape(const Node& node) {
       require(!statement.finalbody.empty(), fmt::format("{} has neither except handlers nor finalbody", name));
       return require(statement.orelse.empty(), fmt::format("{} has orelse but no except handlers", name));
     }
+    case Kind::Raise:
+      return require(node.as<Raise>().exc || !node.as<Raise>().cause, "Raise with cause but no exception");
     case Kind::ImportFrom: return require(node.as<ImportFrom>().level >= 0, "Negative ImportFrom level");
     case Kind::MatchMapping:
       return require(node.as<MatchMapping>().keys.size() == node.as<MatchMapping>().patterns.size(),

@@ -28,7 +28,8 @@ run("-c", "1 / 0")
 run("-c", "1 +")
 run("-c", "raise KeyboardInterrupt")
 run("-c", "import atexit; atexit.register(print, 'last'); atexit.register(print, 'first')")
-run("-OO", "-B", "-X", "a=b", "-c", "import sys; assert False; print(sys.flags.optimize, sys.dont_write_bytecode, sys._xoptions)")
+run("-OO", "-B", "-X", "a=b", "-c",
+    "import sys; assert False; print(sys.flags.optimize, sys.dont_write_bytecode, sys._xoptions)")
 run("-W", "error", "-c", "import warnings; warnings.warn('stop')")
 run("-q", "-i", "-c", "x = 6", text="if x:\n  x * 7\n\n(1,\n\n 2)\n1 +\n_\n# comment\nraise SystemExit(4)\n")
 assert subprocess.run([sys.executable, "-Z"], capture_output=True).returncode == 2

@@ -25,7 +25,10 @@ Result<Ref<Str>> source_filename(Thread& t, Object& path) {
   if (!is<Str>(path) && !is<Bytes>(path)) {
     if (Ref<> method = TRY(find_special(t, path, "__fspath__"))) name = TRY(call(t, *method));
   }
-  if (is<Bytes>(*name)) name = TRY(decode_file_name(t, name->as<Bytes>().view()));
+  if (has_buffer(path) && !is<Bytes>(path)) {
+    TRY(warn(t, exc::DeprecationWarning, "path should be string, bytes, or os.PathLike, not {}", *path.type));
+  }
+  if (has_buffer(*name)) name = TRY(decode_file_name(t, TRY(get_buffer(t, *name)).view()));
   if (!is<Str>(*name)) return t.raise(exc::TypeError, "expected str, bytes or os.PathLike object, not {}", *name->type);
   if (lenient_utf8(name->as<Str>()).find('\0') != std::string::npos)
     return t.raise(exc::ValueError, "embedded null character");

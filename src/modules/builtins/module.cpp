@@ -57,7 +57,11 @@ Result<Str*> attribute_name(Thread& t, Object& name) {
 }
 
 Result<Ref<>> builtin_getattr(Thread& t, Object& object, Object& name, Object* fallback) {
-  if (fallback == nullptr) return get_attribute(t, object, *TRY(attribute_name(t, name)));
+  if (fallback == nullptr) {
+    Result<Ref<>> value = get_attribute(t, object, *TRY(attribute_name(t, name)));
+    if (value.failed()) add_error_name(t, name.as<Str>(), &object);
+    return value;
+  }
   Ref<> found = TRY(find_attribute(t, object, *TRY(attribute_name(t, name))));
   return found ? std::move(found) : retain(fallback);
 }

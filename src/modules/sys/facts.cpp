@@ -10,10 +10,15 @@
 #include "object/interpreter.h"
 #include "types/codecs/codecs.h"
 #include "types/namespace.h"
+#include "types/set/set.h"
 #include "types/struct_sequence.h"
 
 namespace imugi {
 namespace {
+
+constexpr std::string_view kLibraryModules[] = {
+#include "library_modules.inc"
+};
 
 constexpr const char* kVersionFields[] = {"major", "minor", "micro", "releaselevel", "serial"};
 constinit const TypeSpec kVersionInfoSpec =
@@ -103,6 +108,9 @@ Result<void> add_platform(Thread& t, Module& module) {
   std::sort(names.begin(), names.end());
   Ref<Tuple> tuple = TRY(Tuple::make(t, std::ssize(names)));
   for (Size i = 0; i < tuple->size; ++i) tuple->init(i, TRY(Str::make(t, names[i])));
+  Ref<Set> standard = TRY(Set::from_iterable(t, *t.types.frozenset, *tuple));
+  for (std::string_view name : kLibraryModules) TRY(standard->add(t, *TRY(Str::from_ascii(t, name))));
+  TRY(module.add(t, "stdlib_module_names", standard));
   return module.add(t, "builtin_module_names", tuple);
 }
 

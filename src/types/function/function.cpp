@@ -160,10 +160,21 @@ constexpr Accessor kCellAccessors[] = {property<cell_contents, set_cell_contents
 
 }  // namespace
 
+// A finalizer may still call a function that the collector has cleared, so it keeps what a call needs. A cycle through
+// those parts also passes through a dict or a cell, which is cleared in its turn.
+static constexpr Layout function_layout() {
+  Layout layout = layout_of<Function>();
+  layout.clear = [](Object& object) {
+    auto& self = object.as<Function>();
+    EdgeClearer()(self.module, self.defaults, self.keyword_defaults, self.doc, self.dict, self.annotations);
+  };
+  return layout;
+}
+
 constinit const TypeSpec kFunctionSpec = {
     .name = "function",
     .flags = type_flag::kMethodLike,
-    .layout = layout_of<Function>(),
+    .layout = function_layout(),
     .slots =
         [](Slots& s) {
           s.construct = constructor<make_function, "function(code, globals, name=None, argdefs=None, closure=None)">;

@@ -198,6 +198,7 @@ Result<Ref<>> call_new(Thread& t, Type& type, const Args& args) {
   if (!subtype->is_subtype_of(type)) {
     return t.raise(exc::TypeError, "{0}.__new__({1}): {1} is not a subtype of {0}", type, *subtype);
   }
+  if (type.slots.construct == nullptr) return t.raise(exc::TypeError, "cannot create '{}' instances", type);
   // Only its own native base knows how to make an instance's layout.
   Type& native = t.type(*subtype->native_spec);
   if (native.slots.construct != type.slots.construct) {

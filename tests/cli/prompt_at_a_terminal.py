@@ -1,0 +1,43 @@
+import os
+import select
+import signal
+import subprocess
+import sys
+
+
+def expect(terminal, wanted):
+    seen = b""
+    while wanted not in seen:
+        assert select.select([terminal], [], [], 20)[0], (wanted, seen)
+        seen += os.read(terminal, 1)
+
+
+def start():
+    terminal, other_end = os.openpty()
+    child = subprocess.Popen([sys.executable, "-q"], stdin=other_end, stdout=other_end, stderr=other_end,
+                             env={**os.environ, "TERM": "xterm"})
+    expect(terminal, b">>> ")
+    return terminal, child
+
+
+def answer(terminal, keys, wanted):
+    os.write(terminal, keys)
+    expect(terminal, wanted)
+
+
+LEFT, UP = b"\x1b[D", b"\x1b[A"
+terminal, child = start()
+answer(terminal, b"1234" + LEFT + LEFT + b"*\n", b"408\r\n>>> ")
+answer(terminal, b"if True:\n", b"... ")
+answer(terminal, b"  unfinished", b"unfinished")
+while not select.select([terminal], [], [], 0.2)[0]:  # One that arrives between two reads waits for the next.
+    child.send_signal(signal.SIGINT)
+expect(terminal, b"KeyboardInterrupt\r\n>>> ")
+answer(terminal, b"6 * 111\n", b"666\r\n>>> ")
+os.write(terminal, b"raise SystemExit(3)\n")
+assert child.wait() == 3
+
+terminal, child = start()
+answer(terminal, UP + UP + b"\n", b"666\r\n>>> ")
+os.write(terminal, b"raise SystemExit\n")
+assert child.wait() == 0
