@@ -7,6 +7,7 @@
 #include "object/code.h"
 #include "runtime/phases.h"
 #include "types/code/marshal.h"
+#include "types/codecs/codecs.h"
 
 namespace imugi {
 
@@ -43,12 +44,22 @@ Result<void> install_importlib(Thread& t) {
   return {};
 }
 
+// Straight from the library: a search of sys.path would meet the zip file again.
+Result<Ref<>> load_zipimport(Thread& t) {
+  if (t.interpreter.modules->find(t, "zipimport") != nullptr) return import_module(t, "zipimport");
+  Ref<> finder = TRY(import_attribute(t, "_frozen_importlib_external", "PathFinder"));
+  Ref<Tuple> library = TRY(tuple_of(t, TRY(decode_file_name(t, t.interpreter.config.library_directory))));
+  Ref<> spec = TRY(call_method(t, *finder, "find_spec", "zipimport", library));
+  if (t.is_none(*spec)) return t.raise(exc::ImportError, "the standard library has no zipimport");
+  return call_method(t, *t.interpreter.importlib, "_load", spec);
+}
+
 // zipimport is loaded only when a place on sys.path turns out to be a file.
 Result<Ref<>> zip_path_hook(Thread& t, Object& path) {
   Ref<> external = TRY(import_module(t, "_frozen_importlib_external"));
   for (Ref<> place = retain(path); is<Str>(*place) && place->as<Str>().size != 0;) {
     if (TRY(is_true(t, *TRY(call_method(t, *external, "_path_isfile", place))))) {
-      return call(t, *TRY(import_attribute(t, "zipimport", "zipimporter")), path);
+      return call(t, *TRY(get_attribute(t, *TRY(load_zipimport(t)), "zipimporter")), path);
     }
     if (TRY(is_true(t, *TRY(call_method(t, *external, "_path_isdir", place))))) break;
     place = TRY(get_item_at(t, *TRY(call_method(t, *external, "_path_split", place)), 0));

@@ -185,6 +185,7 @@ class Tokenizer {
     while (found.wide < indents_[kept - 1].wide) --kept;
     if (found.wide != indents_[kept - 1].wide) {
       size_t size = std::strcspn(line_start_, "\n");
+      hit_end_ = false;  // More input would not mend it.
       fail_layout(CompileError::Kind::Indentation, "unindent does not match any outer indentation level",
                   static_cast<int>(size) + (line_start_[size] != 0 ? 1 : 0), -1);
     }

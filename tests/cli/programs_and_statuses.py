@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import zipfile
 
 
 def run(*arguments, text=""):
@@ -14,7 +15,12 @@ os.mkdir("folder")
 for name in ("script.py", "folder/__main__.py"):
     with open(name, "w") as file:
         file.write(SHOW)
+with zipfile.ZipFile("archive.zip", "w") as archive:
+    archive.writestr("__main__.py", SHOW)
+    archive.writestr("zipped.py", "print('from the archive')")
 
+run("archive.zip")
+run("-c", "import sys; sys.path.insert(0, 'archive.zip'); import zipped")
 run("script.py", "-x", "a")
 run("folder")
 run("-m", "script", "-a")

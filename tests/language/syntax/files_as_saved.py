@@ -26,6 +26,11 @@ for source in (b"x = '\xe9'", b"# coding: nothing\n", b"\xef\xbb\xbf# coding: la
 for source in ("x = 1", "if x:", "if x:\n  y", "if x:\n  y\n", "(1,", "'''a", "x = \\", "", "@a", "def f(", "try:\n  a\n"):
     print(ascii(source), "is", "unfinished" if codeop.compile_command(source) is None else "complete")
 
+try:
+    codeop.compile_command("if x:\n    y\n  ")
+except IndentationError as error:
+    print(error.msg)
+
 for source in ("x is 1", "assert (a, b)", "(1, 2)(3)", "[1]['a']", "None[0]", "'\\d'", "1if x else 2"):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
