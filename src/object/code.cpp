@@ -67,14 +67,18 @@ Result<Ref<Cell>> Cell::make(Thread& t, Ref<> value) {
 }
 
 Result<Ref<Function>> Function::make(Thread& t, Code& code, Dict& globals) {
-  auto function = TRY(allocate<Function>(t, *t.types.function));
+  Ref<Function> function = TRY(allocate_tracked<Function>(t, *t.types.function));
+  std::memset(static_cast<void*>(&function->code), 0, sizeof(Function) - sizeof(Object));
   function->code = retain(code);
   function->globals = retain(globals);
   function->name = retain(code.name);
   function->qualified_name = retain(code.qualified_name);
   bool has_doc = code.constants->size != 0 && is<Str>((*code.constants)[0]);
   function->doc = has_doc ? retain((*code.constants)[0]) : t.none();
-  function->module = retain(globals.find(t, "__name__"));
+  // A module's first key is its name.
+  Str& name_key = t.name("__name__");
+  bool is_first = globals.entry_limit() != 0 && globals.entry(0).key == &name_key;
+  function->module = retain(is_first ? globals.entry(0).value : globals.find(t, name_key));
   function->builtins = builtins_for(t, globals);
   return function;
 }

@@ -75,7 +75,13 @@ Result<Object*> allocate_instance(Thread& t, Type& type, size_t extra) {
   size_t size = type.prefix_size + type.basic_size + extra;
   auto* block = static_cast<char*>(t.heap.allocate(size, Heap::Use::Object));
   if (block == nullptr) return t.allocation_failed(size);
-  std::memset(block, 0, size);
+  if (constexpr size_t kShort = 96; size <= kShort && size >= kShort / 2) {
+    // Two stores of a known size, overlapping, are much quicker than a call.
+    std::memset(block, 0, kShort / 2);
+    std::memset(block + size - kShort / 2, 0, kShort / 2);
+  } else {
+    std::memset(block, 0, size);
+  }
   auto* object = reinterpret_cast<Object*>(block + type.prefix_size);
   object->refcount = 1;
   object->type = &type;

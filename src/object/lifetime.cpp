@@ -57,6 +57,14 @@ void destroy_instance(Object* object) {
   destroy_container(object, [object](Thread& t) { dismantle(t, *object); });
 }
 
+void destroy_native_container(Object* object) {
+  destroy_container(object, [object](Thread& t) {
+    if (WeakList* list = weak_list(*object); list != nullptr && list->first != nullptr) clear_weak_references(t, *object);
+    object->type->layout.release(*object);
+    Heap::free(&CollectorLinks::of(*object));
+  });
+}
+
 void destroy_postponed(Thread& t) {
   ++t.destroy_depth;
   while (Object* object = t.postponed_destruction) {

@@ -7,6 +7,8 @@ namespace imugi {
 
 // The `destroy` of every type that has no shortcut.
 void destroy_instance(Object* object);
+// The same for a collected native type without a finaliser, which is most of them.
+void destroy_native_container(Object* object);
 // Runs __del__, keeping any pending exception.
 void run_finalizer(Thread& t, Object& object);
 void destroy_postponed(Thread& t);

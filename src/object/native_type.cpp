@@ -93,7 +93,8 @@ Type& lay_out_native_type(Thread& t, const TypeSpec& spec) {
     if (type.has(type_flag::kNoInstances)) type.slots.construct = nullptr;
   }
   bool has_shortcut = type.layout.destroy != nullptr && (type.kind == Kind::Other || type.exact_kind == type.kind);
-  type.destroy = has_shortcut ? type.layout.destroy : destroy_instance;
+  bool is_simple = type.has(type_flag::kCollected) && type.slots.finalize == nullptr;
+  type.destroy = has_shortcut ? type.layout.destroy : is_simple ? destroy_native_container : destroy_instance;
   t.statics.insert(&spec, &type);
   return type;
 }
