@@ -153,6 +153,7 @@ using Chooser = Op (*)(Thread&, InlineCache&, Object&, Str&);
 
 void refill(Thread& t, Instruction& site, Object& owner, Str& name, Chooser choose, Op any) {
   // The first run is not worth a cache: most code runs once.
+  site.op = op_info(site.op).general;
   if (++site.misses == 1) return;
   InlineCache cache{};
   site.op = site.misses > kMostRefills ? any : choose(t, cache, owner, name);

@@ -109,6 +109,7 @@ Result<Ref<>> make_generator(Thread& t, Frame& frame) {
 void finish_generator(Thread& t, Generator& generator) {
   leave_generator(t, generator);
   generator.state = Generator::State::Finished;
+  generator.frame().caller = nullptr;
   generator.handled.value = nullptr;
   end_frame(t, generator.frame());
   if (!t.has_error()) return;
