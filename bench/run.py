@@ -5,6 +5,7 @@ Times are the best of several runs of the whole process. Every ratio comes from 
 """
 
 import argparse
+import os
 import statistics
 import subprocess
 import sys
@@ -15,6 +16,8 @@ from pathlib import Path
 BENCH = Path(__file__).resolve().parent
 GROUPS = ("programs", "library")
 START_UP_RUNS = 20
+# Settings such as PYTHONDONTWRITEBYTECODE would make one side compile its imports on every run.
+ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
 
 # The process reports its own peak, because the figure that wait4() gives includes the parent's memory before exec.
 LAUNCHER = """
@@ -35,7 +38,8 @@ class Measurement:
 
 def measure(interpreter: str, script: Path) -> Measurement:
     start = time.perf_counter()
-    done = subprocess.run([interpreter, "-c", LAUNCHER, str(script)], capture_output=True, encoding="utf-8")
+    command = [interpreter, "-c", LAUNCHER, str(script)]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", env=ENVIRONMENT)
     seconds = time.perf_counter() - start
     if done.returncode != 0:
         sys.exit(f"{script.stem} failed on {interpreter} with status {done.returncode}:\n{done.stderr}")
@@ -60,7 +64,7 @@ def main() -> None:
     parser.add_argument("words", nargs="*", help="run only the workloads whose group or name contains one of these")
     parser.add_argument("--imugi", default=str(BENCH.parent / "build/imugi"))
     parser.add_argument("--cpython", default="/usr/bin/python3.11", help="an optimised CPython 3.11 that has pygments")
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
     if options.runs < 1:
         parser.error("--runs must be at least 1")
