@@ -86,8 +86,9 @@ void finish_generator(Thread& t, Generator& generator);
   pop_frame(t, &frame);
 }
 
+// Whether it may run inside the dispatch loop. A trace function must see the StopIteration, which that never makes.
 inline bool can_resume(Thread& t, Generator& generator) {
-  return generator.state <= Generator::State::Suspended && t.recursion_remaining > 0;
+  return generator.state <= Generator::State::Suspended && t.recursion_remaining > 0 && !t.tracing;
 }
 
 [[gnu::always_inline]] inline void enter_generator(Thread& t, Generator& generator, OnReturn on_return) {

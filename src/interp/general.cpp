@@ -126,7 +126,7 @@ Result<void> unpack(Thread& t, Object& iterable, int before, int after, Object**
 
 Result<Ref<>> send_to_delegate(Thread& t, Object& delegate, Object& value, bool& has_returned) {
   bool is_generator = delegate.type == t.types.generator || delegate.type == t.types.coroutine;
-  if (is_generator) return resume(t, delegate.as<Generator>(), &value, has_returned);
+  if (is_generator && !t.tracing) return resume(t, delegate.as<Generator>(), &value, has_returned);
   Maybe yielded = t.is_none(value) && is_iterator(delegate) ? delegate.type->slots.next(t, delegate)
                                                             : call_method(t, delegate, "send", value);
   if (Ref<> item = yielded.or_null()) return item;

@@ -36,6 +36,8 @@ Result<void> release_import_lock(Thread& t) {
   return {};
 }
 
+bool is_import_lock_held(Thread& t) { return t.state<ImportLock>().owner != nullptr; }
+
 std::string_view ascii_or_empty(Str& name) { return name.is_ascii ? name.ascii() : std::string_view(); }
 
 int is_builtin(Thread&, Str& name) {
@@ -84,6 +86,8 @@ Result<Ref<>> get_frozen_object(Thread& t, Str& name, std::optional<Buffer> data
   return unmarshal(t, data ? data->view() : frozen_data(t, name));
 }
 
+Result<Ref<>> init_frozen(Thread& t, Str& name) { return is_frozen(t, name) ? import_module(t, name) : t.none(); }
+
 Result<Ref<List>> frozen_module_names(Thread& t) {
   return List::from_iterable(t, *TRY(tuple_of(t, "_frozen_importlib", "_frozen_importlib_external")));
 }
@@ -121,6 +125,8 @@ Result<Ref<Bytes>> source_hash(Thread& t, int64_t key, const Buffer& source) {
 constexpr Method kImpFunctions[] = {
     function<acquire_import_lock>("acquire_lock()"),
     function<release_import_lock>("release_lock()"),
+    function<is_import_lock_held>("lock_held()"),
+    function<init_frozen>("init_frozen(name, /)"),
     function<is_builtin>("is_builtin(name, /)"),
     function<create_builtin>("create_builtin(spec, /)"),
     function<exec_builtin>("exec_builtin(mod, /)"),

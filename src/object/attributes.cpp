@@ -26,6 +26,12 @@ Maybe suppress_attribute_error(Thread& t, Maybe result) {
   return result;
 }
 
+Result<bool> is_importing_submodule(Thread& t, Module& module, Str& name) {
+  Ref<> spec = retain(module.dict->find(t, "__spec__"));
+  Ref<> pending = spec ? TRY(find_attribute(t, *spec, "_uninitialized_submodules")) : nullptr;
+  return pending && TRY(contains(t, *pending, name));
+}
+
 Failure raise_no_module_attribute(Thread& t, Module& module, Str& name) {
   Ref<> module_name = retain(module.dict ? module.dict->find(t, "__name__") : nullptr);
   if (!module_name || !is<Str>(*module_name)) return t.raise(exc::AttributeError, "module has no attribute '{}'", name);
@@ -33,6 +39,11 @@ Failure raise_no_module_attribute(Thread& t, Module& module, Str& name) {
     return t.raise(exc::AttributeError,
                    "partially initialized module '{}' has no attribute '{}' (most likely due to a circular import)",
                    module_name->as<Str>(), name);
+  }
+  if (TRY(is_importing_submodule(t, module, name))) {
+    return t.raise(exc::AttributeError,
+                   "cannot access submodule '{}' of module '{}' (most likely due to a circular import)", name,
+                   module_name->as<Str>());
   }
   return t.raise(exc::AttributeError, "module '{}' has no attribute '{}'", module_name->as<Str>(), name);
 }

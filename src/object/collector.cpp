@@ -213,6 +213,7 @@ Size Collector::collect_generation(Thread& t, int generation) {
   });
   if (any_finalizer) {
     separate(finalized, older, dead);  // Whatever they revived survives.
+    kill_weak_references(t, dead);     // They may have made new ones, which would lead to half-cleared objects.
   } else {
     splice(finalized, dead);
   }

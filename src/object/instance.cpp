@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "object/module.h"
 #include "object/protocols.h"
 
 namespace imugi {
@@ -53,6 +54,12 @@ int32_t add_to_shape(Type& type, Str& name) {
 Dict*& dict_place(Object& object) {
   if (object.type->has(type_flag::kInlineAttributes)) return InlineAttributes::of(object).dict;
   return reinterpret_cast<Dict*&>(pointer_at(object, object.type->dict_offset));
+}
+
+// A class or a module guards its namespace with a descriptor of its own, which another base's must not get around.
+Object* namespace_descriptor(Thread& t, Object& object) {
+  Type* owner = is<Type>(object) ? t.types.type : is<Module>(object) ? t.types.module : nullptr;
+  return owner != nullptr ? owner->lookup(t, "__dict__") : nullptr;
 }
 
 template <class F>
@@ -106,12 +113,15 @@ Result<Dict*> instance_dict(Thread& t, Object& object) {
 }
 
 Result<Ref<>> get_dict_attribute(Thread& t, Object& object) {
+  if (Object* guard = namespace_descriptor(t, object)) return bind_descriptor(t, *guard, &object, *object.type);
   Dict* dict = TRY(instance_dict(t, object));
   if (dict == nullptr) return t.raise(exc::AttributeError, "This object has no __dict__");
   return retain(dict);
 }
 
 Result<void> set_dict_attribute(Thread& t, Object& object, Object* value) {
+  if (Object* guard = namespace_descriptor(t, object))
+    return guard->type->slots.descriptor_set(t, *guard, object, value);
   if (!has_instance_dict(*object.type)) return t.raise(exc::AttributeError, "This object has no __dict__");
   bool is_native = object.type->layout.dict_offset != 0;
   if (value == nullptr && is_native) return t.raise(exc::TypeError, "cannot delete __dict__");

@@ -7,6 +7,7 @@
 #include "object/lifetime.h"
 #include "object/native_function.h"
 #include "object/protocols.h"
+#include "object/type_doc.h"
 #include "object/type_setup.h"
 
 namespace imugi {
@@ -35,7 +36,7 @@ Result<void> fill_native_dict(Thread& t, Type& type, Dict& dict) {
     descriptor->accessor = &accessor;
     TRY(dict.set(t, *name, std::move(descriptor)));
   }
-  TRY(dict.set_default(t, t.name("__doc__"), *TRY(spec.doc != nullptr ? to_object(t, spec.doc) : t.none())));
+  TRY(dict.set_default(t, t.name("__doc__"), *TRY(native_type_doc(t, spec))));
   if (spec.populate != nullptr) TRY(spec.populate(t, type, dict));
   return {};
 }

@@ -78,6 +78,7 @@ constinit const TypeSpec kEnumerateSpec = {
           s.construct = constructor<make_enumerate, "enumerate(iterable, start=0)">;
         },
     .methods = kEnumerateMethods,
+    .doc = "enumerate(iterable, start=0)\n--\n\nPairs each item with a count.",
 };
 
 struct Zip : Object {
@@ -253,6 +254,7 @@ constinit const TypeSpec kReversedSpec = {
           s.construct = make_reversed;
         },
     .methods = kReversedMethods,
+    .doc = "reversed(sequence, /)\n--\n\nThe items of a sequence, last first.",
 };
 
 Result<Ref<>> builtin_iter(Thread& t, Object& object, Object* sentinel) {

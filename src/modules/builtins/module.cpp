@@ -118,7 +118,7 @@ Result<Ref<>> builtin_breakpoint(Thread& t, const Args& args) {
 }
 
 constexpr Method kBuiltinFunctions[] = {
-    function<builtin_import>("__import__(name, globals=None, locals=None, fromlist=(), level=0)"),
+    function<builtin_import>("__import__(name, globals=?, locals=None, fromlist=(), level=0)"),
     function<builtin_abs>("abs(x, /)"),
     function<ascii_repr>("ascii(obj, /)"),
     function<builtin_digits<2>>("bin(number, /)"),

@@ -63,7 +63,7 @@ constinit const TypeSpec SimpleQueue::spec = {
     .layout = layout_of<SimpleQueue>(),
     .slots = [](Slots& s) { s.construct = construct_queue; },
     .methods = kQueueMethods,
-    .doc = "A first-in, first-out queue between threads, of any length.",
+    .doc = "SimpleQueue()\n--\n\nA first-in, first-out queue between threads, of any length.",
 };
 
 Result<void> set_up_queue(Thread& t, Module& module) {

@@ -198,7 +198,7 @@ constinit const TypeSpec kCellSpec = {
           s.compare = slot<cell_compare>;
         },
     .accessors = kCellAccessors,
-    .doc = "cell([contents])\n\nA variable that nested functions share.",
+    .doc = "cell([contents])\n--\n\nA variable that nested functions share.",
 };
 
 }  // namespace imugi

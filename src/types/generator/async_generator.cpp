@@ -82,6 +82,7 @@ Result<Ref<>> athrow_send(Thread& t, AsyncStep& self, Object& value) {
                    self.payload ? "athrow" : "aclose");
   }
   if (!t.is_none(value)) return t.raise(exc::RuntimeError, "can't send non-None value to a just-started coroutine");
+  if (self.payload) TRY(check_argument_count(t, "athrow", self.payload->as<Tuple>().size, 1, 3));
   self.phase = Phase::Running;
   generator.is_running_async = true;
   if (!self.payload) generator.is_closed = true;

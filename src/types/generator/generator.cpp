@@ -67,13 +67,13 @@ Result<void> close_generator(Thread& t, Generator& generator) {
   return has_returned ? Result<void>() : t.raise(exc::RuntimeError, "{} ignored GeneratorExit", kind_of(t, generator));
 }
 
-Result<Ref<>> throw_into_delegate(Thread& t, Generator& generator, Object& delegate, const Args& args,
+Result<Ref<>> throw_into_delegate(Thread& t, Generator& generator, Ref<> delegate, const Args& args,
                                   bool closes_delegate) {
   Recursion level(t);
   TRY(level.check());
-  Generator* inner = as_generator_or_coroutine(t, delegate);
-  Ref<> method = inner == nullptr ? TRY(find_attribute(t, delegate, "throw")) : nullptr;
-  if (generator.state != State::Suspended || delegate_of(t, generator) != &delegate)
+  Generator* inner = as_generator_or_coroutine(t, *delegate);
+  Ref<> method = inner == nullptr ? TRY(find_attribute(t, *delegate, "throw")) : nullptr;
+  if (generator.state != State::Suspended || delegate_of(t, generator) != delegate.get())
     return throw_into(t, generator, args, closes_delegate);
   if (inner == nullptr && !method) return nullptr;
   Ref<> yielded = while_delegating(generator, [&] {
@@ -86,6 +86,8 @@ Result<Ref<>> throw_into_delegate(Thread& t, Generator& generator, Object& deleg
     return result;
   });
   if (yielded) return yielded;
+  method = nullptr;  // The frame's reference is to be the last, so that the delegate dies as the frame moves on.
+  delegate = nullptr;
   Ref<> returned = take_return_value(t).or_null();
   generator.delegate_finished = static_cast<bool>(returned);
   return step(t, generator, returned.get());
@@ -124,9 +126,12 @@ Result<void> warn_never_awaited(Thread& t, Generator& coroutine) {
   Ref<> warnings = t.interpreter.finalizing ? nullptr : import_module(t, "warnings").or_null();
   t.clear_error();
   Ref<> describe = warnings ? TRY(find_attribute(t, *warnings, "_warn_unawaited_coroutine")) : nullptr;
-  if (!describe) return warn(t, exc::RuntimeWarning, "coroutine '{}' was never awaited", *coroutine.qualified_name);
-  TRY(call(t, *describe, coroutine));
-  return {};
+  if (describe) {
+    if (call(t, *describe, coroutine).or_null()) return {};
+    if (t.error_is(exc::RuntimeWarning)) return Failure{};  // A filter has made the warning an error.
+    t.report_unraisable(&coroutine);
+  }
+  return warn(t, exc::RuntimeWarning, "coroutine '{}' was never awaited", *coroutine.qualified_name);
 }
 
 // What coroutine.__await__() gives.
@@ -224,8 +229,10 @@ Result<Ref<>> throw_into(Thread& t, Generator& generator, const Args& args, bool
   TRY(check_argument_count(t, "throw", args.count, 1, 3));
   if (Ref<> delegate = retain(delegate_of(t, generator))) {
     if (closes_delegate && exception_matches(args[0], t.type(exc::GeneratorExit))) {
-      if (close_delegate(t, generator, *delegate).failed()) return step(t, generator, nullptr);
-    } else if (Ref<> yielded = TRY(throw_into_delegate(t, generator, *delegate, args, closes_delegate))) {
+      bool is_closed = !close_delegate(t, generator, *delegate).failed();
+      delegate = nullptr;
+      if (!is_closed) return step(t, generator, nullptr);
+    } else if (Ref<> yielded = TRY(throw_into_delegate(t, generator, std::move(delegate), args, closes_delegate))) {
       return yielded;
     }
   }

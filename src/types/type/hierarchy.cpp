@@ -198,6 +198,7 @@ Result<void> set_bases(Thread& t, Type& type, Object* value) {
   Ref<Type> old_base = retain(type.base);
   Vector<OldMro> undo;
   if (relink(*bases, *base).failed() || reassign_mros(t, type, undo).failed()) {
+    if (type.bases.get() != bases) return Failure{};  // A custom mro() has assigned other bases, and those stand.
     while (!undo.empty()) {
       OldMro old = undo.pop();
       old.type->modified();

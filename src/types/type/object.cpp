@@ -125,7 +125,7 @@ constinit const TypeSpec kObjectSpec = {
         },
     .methods = kObjectMethods,
     .accessors = kObjectAccessors,
-    .doc = "The root of every class. Its own instances have no attributes and cannot be given any.",
+    .doc = "object()\n--\n\nThe root of every class. Its own instances have no attributes and cannot be given any.",
 };
 
 }  // namespace imugi

@@ -112,7 +112,13 @@ Result<Hash> dispatch_hash(Thread& t, Object& self) {
 
 Result<Ref<>> dispatch_compare(Thread& t, Object& self, Object& other, CompareOp op) {
   static constexpr const char* kNames[] = {"__lt__", "__le__", "__eq__", "__ne__", "__gt__", "__ge__"};
-  return call_if_defined(t, Literal::from_table(kNames[static_cast<int>(op)]), self, other);
+  Object* method = self.type->lookup(t, Literal::from_table(kNames[static_cast<int>(op)]));
+  if (method == nullptr) return t.not_implemented();
+  if (method->type->has(type_flag::kMethodLike)) return call_found(t, *method, self, other);
+  // A comparison that cannot even be bound counts as missing.
+  if (Ref<> bound = bind_descriptor(t, *method, &self, *self.type).or_null()) return call(t, *bound, other);
+  if (!t.catch_error(exc::Exception)) return Failure{};
+  return t.not_implemented();
 }
 
 Result<Ref<>> dispatch_get_attribute(Thread& t, Object& self, Str& name) {

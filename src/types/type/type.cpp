@@ -2,6 +2,7 @@
 #include "bind/bind.h"
 #include "object/exception.h"
 #include "object/instance.h"
+#include "object/type_doc.h"
 #include "types/dict/proxy.h"
 #include "types/type/create.h"
 #include "types/type/introspection.h"
@@ -114,9 +115,23 @@ Result<Ref<>> type_module(Thread& t, Type& type) {
 }
 
 Result<Ref<>> type_doc(Thread& t, Type& type) {
-  if (!type.is_class()) return type.spec->doc != nullptr ? to_object(t, type.spec->doc) : t.none();
+  if (!type.is_class()) return native_type_doc(t, *type.spec);
   Object* doc = type.dict(t).find(t, "__doc__");
   return doc != nullptr ? bind_descriptor(t, *doc, nullptr, type) : t.none();
+}
+
+Result<Ref<>> type_signature(Thread& t, Type& type) {
+  Ref<> own = type.is_class() ? retain(type.dict(t).find(t, "__doc__")) : nullptr;
+  std::string_view doc = own && is<Str>(*own) ? TRY(own->as<Str>().utf8(t)) : "";
+  if (!type.is_class() && type.spec->doc != nullptr) doc = type.spec->doc;
+  std::string_view signature = split_doc(type.name(), doc).signature;
+  return signature.empty() ? t.none() : to_object(t, signature);
+}
+
+// For an entry that an accessor of the same name stands for.
+Result<void> store_behind_accessor(Thread& t, Type& type, Literal name, Object* value) {
+  if (value == nullptr && type.dict(t).find(t, name) == nullptr) return t.raise_with(exc::AttributeError, t.name(name));
+  return store_in_class(t, type, t.name(name), value);
 }
 
 Result<Ref<>> abstract_methods(Thread& t, Type& type) {
@@ -127,7 +142,7 @@ Result<Ref<>> abstract_methods(Thread& t, Type& type) {
 Result<void> set_abstract_methods(Thread& t, Type& type, Object* value) {
   TRY(check_mutable(t, type, "__abstractmethods__"));
   bool is_abstract = value != nullptr && TRY(is_true(t, *value));
-  TRY(store_in_class(t, type, t.name("__abstractmethods__"), value));
+  TRY(store_behind_accessor(t, type, "__abstractmethods__", value));
   type.flags = (type.flags & ~type_flag::kAbstract) | (is_abstract ? type_flag::kAbstract : 0);
   return {};
 }
@@ -143,11 +158,11 @@ Result<Ref<>> type_annotations(Thread& t, Type& type) {
 
 Result<void> set_type_annotations(Thread& t, Type& type, Object* value) {
   TRY(check_mutable(t, type, "__annotations__"));
-  return store_in_class(t, type, t.name("__annotations__"), value);
+  return store_behind_accessor(t, type, "__annotations__", value);
 }
 
 Result<Ref<>> type_dict(Thread& t, Type& type) { return make_mapping_proxy(t, type.dict(t)); }
-std::nullptr_t type_signature(Thread&, Type&) { return nullptr; }
+
 uint32_t item_size(Thread&, Type& type) { return type.kind == Kind::Str ? 0 : type.layout.item_size; }
 int32_t dict_offset(Thread&, Type& type) { return type.has(type_flag::kInlineAttributes) ? -1 : type.dict_offset; }
 
