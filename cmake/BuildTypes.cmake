@@ -17,6 +17,11 @@ endif()
 set(CMAKE_CXX_FLAGS_DEV "-O1 -g1")
 set(CMAKE_CXX_FLAGS_ASAN "-O1 -g1 -fsanitize=address -fno-omit-frame-pointer -DIMUGI_VISIBLE_HEAP=1")
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # The sanitizer's own code makes this check see faults in std::optional that are not there.
+  string(APPEND CMAKE_CXX_FLAGS_ASAN " -Wno-maybe-uninitialized")
+endif()
+
 find_program(IMUGI_MOLD mold)
 if(IMUGI_MOLD AND CMAKE_BUILD_TYPE STREQUAL "Dev")
   include(CheckLinkerFlag)

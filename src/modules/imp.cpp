@@ -134,6 +134,7 @@ constexpr Method kImpFunctions[] = {
     function<is_frozen_package>("is_frozen_package(name, /)"),
     function<find_frozen>("find_frozen(name, /, *, withdata=False)"),
     function<get_frozen_object>("get_frozen_object(name, data=None, /)"),
+    function<init_frozen>("init_frozen(name, /)"),
     function<frozen_module_names>("_frozen_module_names()"),
     function<override_frozen_modules>("_override_frozen_modules_for_tests(override, /)"),
     function<extension_suffixes>("extension_suffixes()"),
