@@ -41,7 +41,7 @@ lint: release
 	clang-format --dry-run --Werror $(CXX_FILES)
 	flake8
 	mypy
-	find src -name '*.cpp' | xargs -P $(JOBS) -n 8 clang-tidy -p build --quiet
+	find src tests tools bench -name '*.cpp' | xargs -P $(JOBS) -n 8 clang-tidy -p build --quiet
 
 clean:
 	rm -rf build build-asan

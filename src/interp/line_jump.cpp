@@ -1,4 +1,5 @@
-// Setting f_lineno. A jump may drop values from the stack, but cannot invent the iterator or exception that a block needs.
+// Setting f_lineno. A jump may drop values from the stack, but cannot invent the iterator or exception that a block
+// needs.
 #include <algorithm>
 
 #include "interp/stack_map.h"
@@ -17,7 +18,9 @@ struct Roles {
   uint64_t bits = 0;
   int depth = -1;  // Negative where no path leads.
 
-  Role at(int from_top) const { return from_top < kDeepest ? static_cast<Role>(bits >> (kBits * from_top) & 7) : kValue; }
+  Role at(int from_top) const {
+    return from_top < kDeepest ? static_cast<Role>(bits >> (kBits * from_top) & 7) : kValue;
+  }
   Roles pushed(Role role) const { return {bits << kBits | role, depth + 1}; }
   Roles cut_to(int64_t wanted) const {
     Roles result = *this;
@@ -92,9 +95,11 @@ const char* obstacle(Roles to) {
 }
 
 Result<void> check_event(Thread& t, Frame& frame) {
-  if (frame.object == nullptr || frame.object->traced_line == 0) return t.raise(exc::ValueError, "f_lineno can only be set by a trace function");
+  if (frame.object == nullptr || frame.object->traced_line == 0)
+    return t.raise(exc::ValueError, "f_lineno can only be set by a trace function");
   if (frame.object->in_line_event) return {};
-  if (frame.ip->op == Op::TracedResume) return t.raise(exc::ValueError, "can't jump from the 'call' trace event of a new frame");
+  if (frame.ip->op == Op::TracedResume)
+    return t.raise(exc::ValueError, "can't jump from the 'call' trace event of a new frame");
   return t.raise(exc::ValueError, "can only jump from a 'line' trace event");
 }
 
@@ -102,7 +107,8 @@ Result<void> check_event(Thread& t, Frame& frame) {
 
 Result<void> jump_to_line(Thread& t, Frame& frame, int line) {
   TRY(check_event(t, frame));
-  if (line < frame.code->first_line) return t.raise(exc::ValueError, "line {} comes before the current code block", line);
+  if (line < frame.code->first_line)
+    return t.raise(exc::ValueError, "line {} comes before the current code block", line);
   Analysis analysis = TRY(analyse(t, *frame.code));
   Vector<Roles> roles = TRY(find_roles(t, analysis));
   const Vector<StackInstruction>& steps = analysis.instructions;
@@ -111,7 +117,9 @@ Result<void> jump_to_line(Thread& t, Frame& frame, int line) {
   if (nearest == INT32_MAX) return t.raise(exc::ValueError, "line {} comes after the current code block", line);
 
   int here = frame.code_unit();
-  Roles from = roles[std::partition_point(steps.begin(), steps.end(), [&](auto& step) { return step.code_unit < here; }) - steps.begin()];
+  Roles from =
+      roles[std::partition_point(steps.begin(), steps.end(), [&](auto& step) { return step.code_unit < here; }) -
+            steps.begin()];
   Size best = -1;
   const char* problem = "cannot find bytecode for specified line";
   for (Size i = 0; i < steps.size(); ++i) {
@@ -128,7 +136,8 @@ Result<void> jump_to_line(Thread& t, Frame& frame, int line) {
   frame.object->traced_line = nearest;
   for (; from.depth > roles[best].depth; from = from.cut_to(from.depth - 1)) {
     Ref<> dropped = adopt(stack_of(frame)[from.depth - 1]);
-    if (from.at(0) == kException && dropped && (dropped->type->kind == Kind::Exception || t.is_none(*dropped))) t.handled->value = std::move(dropped);
+    if (from.at(0) == kException && dropped && (dropped->type->kind == Kind::Exception || t.is_none(*dropped)))
+      t.handled->value = std::move(dropped);
   }
   return {};
 }

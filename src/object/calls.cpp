@@ -41,7 +41,8 @@ Result<FlatArguments> flatten_arguments(Thread& t, std::span<Object* const> posi
 }
 
 Result<Ref<>> call_with_dict(Thread& t, Object& callee, std::span<Object* const> positional, Dict* keywords) {
-  if (keywords == nullptr || keywords->size == 0) return call_with(t, callee, {positional.data(), std::ssize(positional)});
+  if (keywords == nullptr || keywords->size == 0)
+    return call_with(t, callee, {positional.data(), std::ssize(positional)});
   return call_with(t, callee, TRY(flatten_arguments(t, positional, *keywords)).args());
 }
 

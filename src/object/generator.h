@@ -11,7 +11,7 @@ struct Generator : Object {
 
   State state = State::Finished;
   bool delegate_finished = false;  // The next value sent is the result of its `yield from`.
-  bool hooks_started = false;  // These three are for asynchronous generators.
+  bool hooks_started = false;      // These three are for asynchronous generators.
   bool is_closed = false;
   bool is_running_async = false;
   HandledException handled;

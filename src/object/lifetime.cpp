@@ -59,7 +59,8 @@ void destroy_instance(Object* object) {
 
 void destroy_native_container(Object* object) {
   destroy_container(object, [object](Thread& t) {
-    if (WeakList* list = weak_list(*object); list != nullptr && list->first != nullptr) clear_weak_references(t, *object);
+    if (WeakList* list = weak_list(*object); list != nullptr && list->first != nullptr)
+      clear_weak_references(t, *object);
     object->type->layout.release(*object);
     Heap::free(&CollectorLinks::of(*object));
   });

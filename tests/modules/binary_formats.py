@@ -1,14 +1,15 @@
+import array
+import binascii
+import pickle
+import struct
+
+
 def show(action):
     try:
         print(ascii(action()))
     except Exception as error:
         print(type(error).__name__ + ":", ascii(str(error)))
 
-
-import array
-import binascii
-import pickle
-import struct
 
 for layout, values in [("<bHiq", (-1, 2, -3, 4)), (">e f d", (0.1, 1.5, -2.25)),
                        ("c3s4p?xi", (b"a", b"bc", b"defg", 7, 1)),

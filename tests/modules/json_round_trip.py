@@ -1,11 +1,12 @@
+import json
+
+
 def show(action):
     try:
         print(ascii(action()))
     except Exception as error:
         print(type(error).__name__ + ":", ascii(str(error)))
 
-
-import json
 
 for text in ['{"a": [1, -2.5e3, null, true], "a\\u00e9": "\\ud83d\\ude00\\n"}', '[12345678901234567890123, NaN]',
              '"€"',

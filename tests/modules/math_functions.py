@@ -1,12 +1,13 @@
+import cmath
+import math
+
+
 def show(action):
     try:
         print(ascii(action()))
     except Exception as error:
         print(type(error).__name__ + ":", ascii(str(error)))
 
-
-import cmath
-import math
 
 show(lambda: [math.factorial(25), math.comb(100, 50), math.perm(10, 3), math.isqrt(10 ** 41), math.lcm(4, 6, 10)])
 show(lambda: [math.fsum([1e100, 1, -1e100, 1e-100]), math.hypot(3, 4, 12), math.gamma(6), math.log2(2 ** 2000)])

@@ -1,4 +1,4 @@
-import pickle
+import pickle  # noqa: F401
 from transcript import transcribe
 
 transcribe(r"""
@@ -29,7 +29,7 @@ g.split(1)
 
 try:
     try:
-        raise g
+        raise g  # noqa: F821
     except* TypeError as caught:
         raise KeyError(caught.exceptions)
     except* ValueError:

@@ -8,7 +8,7 @@ for path, source in {"outer/__init__.py": "", "outer/inner/__init__.py": "import
         file.write(source)
 sys.path.insert(0, os.getcwd())
 try:
-    import outer.inner
+    import outer.inner  # noqa: F401
 except AttributeError as error:
     print(error)
 

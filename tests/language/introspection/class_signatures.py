@@ -1,4 +1,4 @@
-import inspect
+import inspect  # noqa: F401
 from transcript import transcribe
 
 

@@ -8,7 +8,7 @@ f'{}'|f'{a b}'|f'{a!x}'|f'}'|f'{a'|f'{a:{b:{c}}}'|return|yield|break|await x|non
 def f():\n  x = 1\n  global x|def f(): from a import *|[(i := 1) for i in x]|[(yield) for i in x]|__debug__ = 1|from a import b,
 x = 1\nfrom __future__ import annotations|from __future__ import braces|async def f():\n  yield\n  return 1
 match x:\n  case a: pass\n  case b: pass|match x:\n  case [a, a]: pass|match x:\n  case {1: a, 1.0: b}: pass|match x:\n  case C(a=1, 2): pass
-'''
+'''  # noqa: E501
 for source in SOURCES.replace("\n", "|").strip("|").split("|"):
     source = source.replace(r"\n", "\n").replace(r"\u20ac", "\u20ac").replace(r"\u00e9", "\u00e9")
     try:

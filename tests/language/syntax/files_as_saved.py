@@ -17,13 +17,15 @@ for source in (
     exec(source, names)
     assert names["x"] == "\u00e9\n", source
 
-for source in (b"x = '\xe9'", b"# coding: nothing\n", b"\xef\xbb\xbf# coding: latin-1\n", b"# coding: ascii\n'\xe9'", "a\0"):
+for source in (b"x = '\xe9'", b"# coding: nothing\n", b"\xef\xbb\xbf# coding: latin-1\n",
+               b"# coding: ascii\n'\xe9'", "a\0"):
     try:
         exec(source)
     except (SyntaxError, ValueError) as error:
         print(type(error).__name__, error)
 
-for source in ("x = 1", "if x:", "if x:\n  y", "if x:\n  y\n", "(1,", "'''a", "x = \\", "", "@a", "def f(", "try:\n  a\n"):
+for source in ("x = 1", "if x:", "if x:\n  y", "if x:\n  y\n", "(1,", "'''a", "x = \\", "", "@a", "def f(",
+               "try:\n  a\n"):
     print(ascii(source), "is", "unfinished" if codeop.compile_command(source) is None else "complete")
 
 try:

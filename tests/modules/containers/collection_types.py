@@ -1,5 +1,5 @@
-import pickle
-from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
+import pickle  # noqa: F401
+from collections import Counter, OrderedDict, defaultdict, deque, namedtuple  # noqa: F401
 
 from transcript import transcribe
 
@@ -22,4 +22,4 @@ defaultdict()[1]
 defaultdict(1)
 Counter("abracadabra").most_common(2), namedtuple("Point", "x y")(1, 2).y
 namedtuple("Point", "x y")(1, 2).y = 3
-""")
+""")  # noqa: E501

@@ -1,6 +1,6 @@
-import bisect
-import heapq
-from functools import cmp_to_key, lru_cache, partial, reduce
+import bisect  # noqa: F401
+import heapq  # noqa: F401
+from functools import cmp_to_key, lru_cache, partial, reduce  # noqa: F401
 
 from transcript import transcribe
 
@@ -20,4 +20,4 @@ heapq.heappop([])
 heapq.heappush([1], "a")
 a = [1, 2, 2, 3]; bisect.insort(a, 2.5)
 a, bisect.bisect_left(a, 2), bisect.bisect(a, 2), bisect.bisect("ace", "d"), bisect.bisect_left(a, 4, key=lambda n: 2 * n)
-""")
+""")  # noqa: E501

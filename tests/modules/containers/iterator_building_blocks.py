@@ -1,5 +1,5 @@
-import copy
-from itertools import *
+import copy  # noqa: F401
+from itertools import *  # noqa: F401, F403
 
 from transcript import transcribe
 
@@ -19,4 +19,4 @@ islice("a", 0, 1, 0)
 combinations("a", -1)
 count("a")
 list(chain(1))
-""")
+""")  # noqa: E501

@@ -1,4 +1,3 @@
-import io
 
 from transcript import transcribe
 

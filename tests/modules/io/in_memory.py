@@ -1,5 +1,5 @@
-import io
-import pickle
+import io  # noqa: F401
+import pickle  # noqa: F401
 
 from transcript import transcribe
 
@@ -23,4 +23,4 @@ r = io.BufferedReader(Trickle(), 4)
 r.readline(), r.read(5), r.read()
 r.write(b"")
 io.RawIOBase().fileno()
-""")
+""")  # noqa: E501

@@ -17,7 +17,8 @@ def atom(depth):
 
 
 def sequence(depth):
-    return "".join(atom(depth) + pick("", "", "", "*", "+", "?", "*?", "+?", "{2}", "{1,2}") for _ in range(pick(1, 2, 3)))
+    return "".join(atom(depth) + pick("", "", "", "*", "+", "?", "*?", "+?", "{2}", "{1,2}")
+                   for _ in range(pick(1, 2, 3)))
 
 
 for batch in range(10):

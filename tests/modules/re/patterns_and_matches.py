@@ -1,4 +1,4 @@
-import re
+import re  # noqa: F401
 
 from transcript import transcribe
 
@@ -16,4 +16,4 @@ re.match("a", b"a")
 re.match(b"a", "a")
 re.match("a", 1)
 re.sub("a", lambda m: 1, "a")
-""")
+""")  # noqa: E501

@@ -24,4 +24,4 @@ compile('1', 'f', 'other')
 print(1, 2, sep='-', end='!\n')
 print(sep=1)
 aiter([])
-""")
+""")  # noqa: E501

@@ -11,7 +11,8 @@ def outer(a, /, b, *, c):
 code = outer.__code__
 cycle = []
 cycle.append(cycle)
-VALUES = [None, True, ..., StopIteration, 0, -2 ** 31, 2 ** 100, 1.5, 2j, b"x", "\xe9\ud800", (1, [2], {3: {4}}), frozenset("ab"), code]
+VALUES = [None, True, ..., StopIteration, 0, -2 ** 31, 2 ** 100, 1.5, 2j, b"x", "\xe9\ud800", (1, [2], {3: {4}}),
+          frozenset("ab"), code]
 for version in range(5):
     assert marshal.loads(marshal.dumps(VALUES, version)) == VALUES
 data = marshal.dumps(code)

@@ -1,5 +1,5 @@
 import ast
-import symtable
+import symtable  # noqa: F401
 import textwrap
 from transcript import transcribe
 

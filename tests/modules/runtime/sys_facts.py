@@ -9,7 +9,7 @@ type(sys.flags)()
 sys.setrecursionlimit(0)
 sys._getframe(1000)
 sys.set_int_max_str_digits(1)
-""")
+""")  # noqa: E501
 for kind in (type(sys.flags), type(sys.version_info)):
     try:
         kind.__new__(kind, ())

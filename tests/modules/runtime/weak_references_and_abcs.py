@@ -1,6 +1,6 @@
 import abc
-import gc
-import weakref
+import gc  # noqa: F401
+import weakref  # noqa: F401
 from transcript import transcribe
 
 

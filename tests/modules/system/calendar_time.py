@@ -1,5 +1,5 @@
-import os
-import time
+import os  # noqa: F401
+import time  # noqa: F401
 
 from transcript import transcribe
 

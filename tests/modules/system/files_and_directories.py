@@ -1,6 +1,6 @@
-import errno
-import os
-import stat
+import errno  # noqa: F401
+import os  # noqa: F401
+import stat  # noqa: F401
 
 from transcript import transcribe
 
@@ -19,4 +19,4 @@ os.mkdir(None)
 os.stat("a\0")
 os.close(99)
 os.stat_result(range(10)), os.stat_result(range(10)).st_mtime, errno.errorcode[errno.EAGAIN], os.strerror(errno.ENOENT)
-""")
+""")  # noqa: E501

@@ -1,8 +1,8 @@
-import os
-import select
-import signal
-import subprocess
-import time
+import os  # noqa: F401
+import select  # noqa: F401
+import signal  # noqa: F401
+import subprocess  # noqa: F401
+import time  # noqa: F401
 
 from transcript import transcribe
 

@@ -1,7 +1,7 @@
-import pickle
-import time
-from types import SimpleNamespace
-from typing import TypeVar, TypeVarTuple
+import pickle  # noqa: F401
+import time  # noqa: F401
+from types import SimpleNamespace  # noqa: F401
+from typing import TypeVar, TypeVarTuple  # noqa: F401
 
 from transcript import transcribe
 

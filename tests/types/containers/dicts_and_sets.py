@@ -1,4 +1,4 @@
-from types import MappingProxyType
+from types import MappingProxyType  # noqa: F401
 
 from transcript import transcribe
 
@@ -33,4 +33,4 @@ set().pop()
 hash({1})
 s = {1}
 for element in s: s.add(2)
-""")
+""")  # noqa: E501

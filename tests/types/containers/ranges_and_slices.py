@@ -1,4 +1,4 @@
-import pickle
+import pickle  # noqa: F401
 
 from transcript import transcribe
 

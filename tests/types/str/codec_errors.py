@@ -1,11 +1,12 @@
+import codecs
+
+
 def show(action):
     try:
         print(ascii(action()))
     except Exception as error:
         print(type(error).__name__ + ":", ascii(str(error)))
 
-
-import codecs
 
 HANDLERS = ["strict", "ignore", "replace", "backslashreplace", "surrogateescape", "surrogatepass"]
 for encoding in ["utf-8", "utf-16-be", "utf-32", "utf-7", "ascii", "latin-1", "cp1252", "unicode-escape"]:
