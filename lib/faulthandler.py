@@ -1,17 +1,25 @@
-"""Prints the stacks of running threads, on demand or after a delay. Imugi has no handlers for fatal signals."""
+"""Prints the stacks of running threads, on demand, after a delay, or when a signal arrives."""
 
+import _faulthandler
 import _thread
 import os
+import signal
 import sys
 from types import FrameType
-from typing import NoReturn, TextIO
+from typing import TextIO
 
+_FATAL_SIGNALS = (signal.SIGBUS, signal.SIGILL, signal.SIGFPE, signal.SIGABRT, signal.SIGSEGV)
+_files: dict[int, object] = {}  # By watched signal; keeps each descriptor open.
 _watchdog: _thread.LockType | None = None  # Held until the pending dump is cancelled.
 
 
 def _descriptor(file: TextIO | int | None) -> int:
     stream = sys.stderr if file is None else file
+    if stream is None:
+        raise RuntimeError("sys.stderr is None")
     if isinstance(stream, int):
+        if stream < 0:
+            raise ValueError("file is not a valid file descriptor")
         return stream
     stream.flush()
     return stream.fileno()
@@ -36,9 +44,7 @@ def _write(descriptor: int, text: str) -> None:
 
 
 def dump_traceback(file: TextIO | int | None = None, all_threads: bool = True) -> None:
-    title = f"Current thread {_thread.get_ident():#018x}" if all_threads else "Stack"
-    stacks = _other_threads() if all_threads else []
-    _write(_descriptor(file), "\n".join([*stacks, _describe(title, sys._getframe(1))]))
+    _faulthandler.dump(_descriptor(file), all_threads)
 
 
 def dump_traceback_later(timeout: float, repeat: bool = False, file: TextIO | int | None = None,
@@ -71,13 +77,40 @@ def cancel_dump_traceback_later() -> None:
         _watchdog = None
 
 
-def enable(file: TextIO | int | None = None, all_threads: bool = True) -> NoReturn:
-    raise NotImplementedError("Imugi cannot print a traceback on a fatal signal")
+def _watch(signum: int, file: TextIO | int | None, all_threads: bool, chain: bool) -> None:
+    _faulthandler.watch(signum, _descriptor(file), all_threads, chain)
+    _files[signum] = sys.stderr if file is None else file
+
+
+def _forget(signum: int) -> bool:
+    was_watched = _faulthandler.forget(signum)
+    _files.pop(signum, None)
+    return was_watched
+
+
+def enable(file: TextIO | int | None = None, all_threads: bool = True) -> None:
+    for signum in _FATAL_SIGNALS:
+        _watch(signum, file, all_threads, True)
 
 
 def disable() -> bool:
-    return False
+    return any([_forget(signum) for signum in _FATAL_SIGNALS])
 
 
 def is_enabled() -> bool:
-    return False
+    return signal.SIGSEGV in _files
+
+
+def _refuse_fatal(signum: int) -> None:
+    if signum in _FATAL_SIGNALS:
+        raise RuntimeError(f"signal {int(signum)} cannot be registered, use enable() instead")
+
+
+def register(signum: int, file: TextIO | int | None = None, all_threads: bool = True, chain: bool = False) -> None:
+    _refuse_fatal(signum)
+    _watch(signum, file, all_threads, chain)
+
+
+def unregister(signum: int) -> bool:
+    _refuse_fatal(signum)
+    return _forget(signum)

@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "cli/session.h"
+#include "modules/fault_reporter.h"
 #include "runtime/runtime.h"
 #include "types/exceptions/display.h"
 
@@ -14,8 +15,10 @@ namespace {
 constexpr int kCouldNotFlush = 120;
 
 std::atomic<Interpreter*> signalled_interpreter;
+constinit FaultReporter fault_reporter;
 
 void forward_signal(int number) {
+  if (fault_reporter.report(number)) return;
   if (Interpreter* interpreter = signalled_interpreter.load()) interpreter->note_signal(number);
 }
 
@@ -34,6 +37,7 @@ int run_command(Invocation& invocation, bool& was_interrupted) {
   Runtime runtime(invocation.config);
   Thread& t = runtime.thread();
   signalled_interpreter = &t.interpreter;
+  fault_reporter.lend_to(t);
   int status = 1;
   if (runtime.start().failed()) {
     std::fputs("Fatal Python error: the interpreter could not start\n", stderr);
@@ -44,6 +48,7 @@ int run_command(Invocation& invocation, bool& was_interrupted) {
     was_interrupted = session.was_interrupted();
   }
   if (!runtime.shut_down()) status = kCouldNotFlush;
+  fault_reporter.withdraw();
   signalled_interpreter = nullptr;
   return status;
 }

@@ -1,6 +1,6 @@
 find_package(Threads REQUIRED)
 
-imugi_layer(modules imugi_types Threads::Threads $<TARGET_NAME_IF_EXISTS:imugi_interp>)
+imugi_layer(modules imugi_types Threads::Threads ${CMAKE_DL_LIBS} $<TARGET_NAME_IF_EXISTS:imugi_interp>)
 
 # For sys.stdlib_module_names: the library's top-level modules and packages.
 file(GLOB library_modules RELATIVE ${IMUGI_STDLIB_SOURCE} ${IMUGI_STDLIB_SOURCE}/*.py ${IMUGI_STDLIB_SOURCE}/*/__init__.py)
@@ -8,3 +8,19 @@ list(TRANSFORM library_modules REPLACE "(/__init__)?[.]py$" "")
 list(FILTER library_modules EXCLUDE REGEX "^(test|sitecustomize|_sysconfigdata.*|_distutils_system_mod|__.?hello__)$")
 list(JOIN library_modules "\", \"" library_modules)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/library_modules.inc CONTENT "\"${library_modules}\"\n" @ONLY)
+
+# A module of external/ needs only its library's header now, and loads the library itself when imported.
+function(imugi_optional_module name header)
+  find_path(IMUGI_${name}_INCLUDE_DIR ${header})
+  if(IMUGI_${name}_INCLUDE_DIR)
+    set_source_files_properties(external/${name}.cpp PROPERTIES COMPILE_DEFINITIONS IMUGI_HAS_HEADER)
+    target_include_directories(imugi_modules SYSTEM PRIVATE ${IMUGI_${name}_INCLUDE_DIR})
+  else()
+    message(STATUS "${header} was not found, so the ${name} module is left out")
+  endif()
+endfunction()
+
+imugi_optional_module(zlib zlib.h)
+imugi_optional_module(bz2 bzlib.h)
+imugi_optional_module(lzma lzma.h)
+imugi_optional_module(expat expat.h)

@@ -20,6 +20,10 @@ namespace imugi {
   X(kSreModule) X(kItertoolsModule) X(kCollectionsModule) X(kFunctoolsModule) X(kHeapqModule) X(kBisectModule) \
   X(kSelectModule) X(kSubprocessModule) X(kFcntlModule) X(kLocaleModule) X(kStatModule) X(kPwdModule) X(kGrpModule) \
   X(kQueueModule) X(kSocketModule) \
+  X(kFaulthandlerModule) X(kResourceModule) X(kTermiosModule) X(kCsvModule) \
+  X(kMmapModule) X(kMultiprocessingModule) X(kSharedMemoryModule) \
+  /* Those that load a library. */ \
+  X(kZlibModule) X(kBz2Module) X(kLzmaModule) X(kExpatModule) \
   /* The list ends here. */
 // clang-format on
 

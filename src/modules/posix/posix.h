@@ -2,6 +2,8 @@
 #pragma once
 
 #include <fcntl.h>
+#include <sched.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,6 +18,9 @@ Result<void> add_directories(Thread& t, Module& module);
 Result<void> add_descriptors(Thread& t, Module& module);
 Result<void> add_processes(Thread& t, Module& module);
 Result<void> add_identity(Thread& t, Module& module);
+Result<void> add_spawning(Thread& t, Module& module);
+Result<void> add_scheduling(Thread& t, Module& module);
+Result<void> add_extended_attributes(Thread& t, Module& module);
 Result<void> add_constants(Thread& t, Module& module);
 
 // dir_fd=None: where a relative path starts.
@@ -32,12 +37,19 @@ struct Id {
 };
 inline int64_t id_as_int(uid_t id) { return id == static_cast<uid_t>(-1) ? -1 : int64_t{id}; }
 
+// An os.sched_param.
+struct Priority {
+  sched_param value;
+  static Result<Priority> convert(Thread& t, Object& argument, Where where = {});
+};
+
 inline int link_flag(bool follow_symlinks) { return follow_symlinks ? 0 : AT_SYMLINK_NOFOLLOW; }
 // Refuses the options that make no sense with a descriptor in place of a path.
 Result<void> check_descriptor_options(Thread& t, const char* function, const Path& path, Directory directory,
                                       bool follow_symlinks);
 
 Result<Ref<Tuple>> make_stat_result(Thread& t, const struct stat& status);
+Result<Ref<Tuple>> make_usage(Thread& t, const rusage& used);
 
 // Closes whichever are open from `first` up to `limit`. Safe between fork and exec.
 void close_descriptors(int first, int limit);
@@ -47,6 +59,7 @@ class StringArray {
  public:
   Result<void> add(Thread& t, Ref<Bytes> text);
   Result<void> add_paths(Thread& t, Object& iterable);
+  Result<void> add_variables(Thread& t, Object& mapping);  // Each as NAME=value.
   // Null if nothing was ever added.
   char* const* pointers() const { return pointers_.data(); }
   Size size() const { return texts_.size(); }

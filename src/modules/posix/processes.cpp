@@ -84,17 +84,9 @@ Result<void> execute_in(Thread& t, PathOrDescriptor path, Object& given, Object&
   StringArray arguments, variables;
   TRY(collect_arguments(t, "execve: argv", given, arguments));
   if (!is_mapping(mapping)) return t.raise(exc::TypeError, "execve: environment must be a mapping object");
-  Ref<Tuple> names = TRY(Tuple::from_iterable(t, *TRY(mapping_keys(t, mapping))));
-  for (Object* key : *names) {
-    Path name = TRY(Path::from(t, *key)), value = TRY(Path::from(t, *TRY(get_item(t, mapping, *key))));
-    if (name.encoded->size == 0 || std::strchr(name.text() + 1, '=') != nullptr) {
-      return t.raise(exc::ValueError, "illegal environment variable name");
-    }
-    TRY(variables.add(t, TRY(Bytes::make(t, std::string(name.text()) + '=' + value.text()))));
-  }
+  TRY(variables.add_variables(t, mapping));
   TRY(audit(t, "os.exec", path.given, given, mapping));
-  char* const none[] = {nullptr};
-  char* const* environment = variables.size() > 0 ? variables.pointers() : none;
+  char* const* environment = variables.pointers();
   int result = path.encoded ? execve(path.text(), arguments.pointers(), environment)
                             : fexecve(path.descriptor, arguments.pointers(), environment);
   return check(t, result, path.given.get());
@@ -202,6 +194,19 @@ Result<void> StringArray::add_paths(Thread& t, Object& iterable) {
   TRY(pointers_.resize(t, size() + 1));
   Ref<Tuple> items = TRY(Tuple::from_iterable(t, iterable));
   for (Object* item : *items) TRY(add(t, TRY(Path::from(t, *item)).encoded));
+  return {};
+}
+
+Result<void> StringArray::add_variables(Thread& t, Object& mapping) {
+  TRY(pointers_.resize(t, size() + 1));
+  Ref<Tuple> names = TRY(Tuple::from_iterable(t, *TRY(mapping_keys(t, mapping))));
+  for (Object* key : *names) {
+    Path name = TRY(Path::from(t, *key)), value = TRY(Path::from(t, *TRY(get_item(t, mapping, *key))));
+    if (name.encoded->size == 0 || std::strchr(name.text() + 1, '=') != nullptr) {
+      return t.raise(exc::ValueError, "illegal environment variable name");
+    }
+    TRY(add(t, TRY(Bytes::make(t, std::string(name.text()) + '=' + value.text()))));
+  }
   return {};
 }
 
