@@ -23,7 +23,7 @@ namespace imugi {
   X(kFaulthandlerModule) X(kResourceModule) X(kTermiosModule) X(kCsvModule) \
   X(kMmapModule) X(kMultiprocessingModule) X(kSharedMemoryModule) \
   /* Those that load a library. */ \
-  X(kZlibModule) X(kBz2Module) X(kLzmaModule) X(kExpatModule) \
+  X(kZlibModule) X(kBz2Module) X(kLzmaModule) X(kExpatModule) X(kSqliteModule) \
   /* The list ends here. */
 // clang-format on
 
