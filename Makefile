@@ -36,12 +36,14 @@ asan:
 	$(call build,build-asan,Asan)
 	$(call check,build-asan)
 
-# clang-tidy needs the generated headers, hence the build.
+# clang-tidy needs the generated headers, hence the build. It refuses two of the options that g++ is given.
 lint: release
 	clang-format --dry-run --Werror $(CXX_FILES)
 	flake8
 	mypy
-	find src tests tools bench -name '*.cpp' | xargs -P $(JOBS) -n 8 clang-tidy -p build --quiet
+	mkdir -p build/lint
+	sed -E 's/ -fno-(crossjumping|tree-loop-distribute-patterns)//g' build/compile_commands.json > build/lint/compile_commands.json
+	find src tests tools bench -name '*.cpp' | xargs -P $(JOBS) -n 8 clang-tidy -p build/lint --quiet
 
 clean:
 	rm -rf build build-asan

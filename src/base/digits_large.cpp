@@ -278,7 +278,8 @@ size_t square_root(Digit* out, View a, Limb* scratch) {
 
 size_t text_size(View a, int base) {
   // GMP wants room for the largest number of as many limbs, and one character more.
-  double bits = 64.0 * static_cast<double>(bit_length(a) / 64 + 1);
+  size_t limbs = bit_length(a) / 64 + 1;
+  double bits = 64.0 * static_cast<double>(limbs);
   return static_cast<size_t>(bits / (base == 10 ? 3.32 : std::floor(std::log2(base)))) + 2;
 }
 

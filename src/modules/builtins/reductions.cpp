@@ -41,8 +41,9 @@ Result<Ref<>> extreme(Thread& t, const Args& args) {
 
   Ref<> iterator = args.count == 1 ? TRY(get_iterator(t, args[0])) : nullptr;
   Ref<> best, best_score;
-  for (Size i = 0;
-       Ref<> item = iterator ? TRY(next_item(t, *iterator)) : retain(i < args.count ? args.values[i] : nullptr); ++i) {
+  for (Size i = 0;; ++i) {
+    Ref<> item = iterator ? TRY(next_item(t, *iterator)) : retain(i < args.count ? args.values[i] : nullptr);
+    if (!item) break;
     Ref<> score = key != nullptr && !t.is_none(*key) ? TRY(call(t, *key, item)) : retain(item);
     if (best && !TRY(is_better<kBetter>(t, *score, *best_score))) continue;
     best_score = std::move(score);

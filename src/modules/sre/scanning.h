@@ -29,7 +29,7 @@ struct Scanner {
   // The end of the run of characters in `char_class` that starts at `at`, no later than `limit`.
   [[gnu::always_inline]] Position skip(const CharClass& char_class, Position at, Position limit) const {
     const bool* table = char_class.table();
-    if (sizeof(Char) == 1 && table) {
+    if (sizeof(Char) == 1 && table != nullptr) {
       // Most runs are short, and not worth a call.
       for (Position brief = std::min(limit, at + 16); at < brief; ++at) {
         if (!table[text[at]]) return at;

@@ -19,6 +19,20 @@ class SetProbe {
     start_at((start_ * 5 + 1 + unused_bits_) & mask_);
   }
 
+  // Goes on to the first entry that may be free or may hold a key with this hash, noting the last deleted one passed.
+  [[gnu::always_inline]] SetEntry* skip_others(SetEntry* table, Hash hash, SetEntry*& deleted) {
+    for (;; advance()) {
+      for (SetEntry *entry = table + index_, *last = table + last_; entry <= last; ++entry) {
+        if (entry->hash == hash || entry->hash == 0) {
+          index_ = entry - table;
+          return entry;
+        }
+        deleted = entry->hash == SetEntry::kDeleted ? entry : deleted;
+      }
+      index_ = last_;
+    }
+  }
+
  private:
   static constexpr size_t kNeighbours = 9;
 
@@ -42,13 +56,11 @@ Result<Ref<Set>> Set::make(Thread& t, Type& type) { return allocate<Set>(t, type
 [[gnu::always_inline]] inline Result<Set::Place> Set::locate(Thread& t, Object& key, Hash hash) {
   SetEntry* deleted = nullptr;
   for (SetProbe probe(hash, mask);;) {
-    SetEntry* entry = &table[probe.index()];
+    SetEntry* entry = probe.skip_others(table, hash, deleted);
     Object* candidate = entry->key;
     if (candidate == &key) return Place{entry, nullptr};
-    if (candidate == nullptr) {
-      if (entry->hash != SetEntry::kDeleted) return Place{entry, deleted};
-      deleted = entry;
-    } else if (entry->hash == hash) {
+    if (candidate == nullptr) return Place{entry, deleted};
+    if (entry->hash == hash) {
       SetEntry* searched = table;
       size_t searched_mask = mask;
       bool equal = TRY(item_equals(t, *candidate, key));
@@ -70,6 +82,9 @@ Result<void> Set::add(Thread& t, Object& key) { return add(t, key, TRY(hash_elem
 Result<bool> Set::discard(Thread& t, Object& key) { return discard(t, key, TRY(hash_element(t, key))); }
 
 Result<bool> Set::contains(Thread& t, Object& key, Hash hash) {
+  SetEntry* deleted = nullptr;
+  Object* first = SetProbe(hash, mask).skip_others(table, hash, deleted)->key;
+  if (first == nullptr || first == &key) return first != nullptr;
   return TRY(locate(t, key, hash)).entry->key != nullptr;
 }
 
