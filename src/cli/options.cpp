@@ -36,7 +36,7 @@ constexpr const char* kHelp =
   -v      report each import (PYTHONVERBOSE)
   -W arg  add a warning filter, action:message:category:module:line (PYTHONWARNINGS)
   -x      skip the script's first line
-  -X opt  dev, utf8, int_max_str_digits=N, pycache_prefix=PATH or warn_default_encoding
+  -X opt  dev, faulthandler, utf8, int_max_str_digits=N, pycache_prefix=PATH or warn_default_encoding
   -V      print the version; -VV says more
   -h      print this help
 
@@ -147,6 +147,8 @@ void read_environment(Invocation& invocation) {
   config.write_bytecode &= level("PYTHONDONTWRITEBYTECODE") == 0;
   config.user_site &= level("PYTHONNOUSERSITE") == 0;
   config.dev_mode = extra_setting(config, "dev", "PYTHONDEVMODE").has_value();
+  invocation.reports_faults =
+      config.dev_mode || extra_setting(config, "faulthandler", "PYTHONFAULTHANDLER").has_value();
   config.warn_default_encoding =
       extra_setting(config, "warn_default_encoding", "PYTHONWARNDEFAULTENCODING").has_value();
   config.utf8_mode = extra_setting(config, "utf8", "PYTHONUTF8").value_or("0") != "0";

@@ -15,6 +15,7 @@ struct Invocation {
   Program program = Program::StandardInput;
   std::string target;  // The file's name, the command, or the module's name.
   bool skips_first_line = false;
+  bool reports_faults = false;     // faulthandler is enabled from the start.
   std::optional<int> exit_status;  // Set when there is nothing left to do: help or a complaint has been printed.
 };
 

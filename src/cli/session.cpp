@@ -53,6 +53,7 @@ int Session::run() {
 }
 
 Result<void> Session::run_program() {
+  if (invocation_.reports_faults) TRY(call_method(t, *TRY(import_module(t, "faulthandler")), "enable"));
   const std::string& target = invocation_.target;
   std::error_code ignored;
   if (invocation_.program == Program::File) return run_path(fs::absolute(target, ignored));

@@ -21,6 +21,7 @@ function(imugi_optional_module name header)
 endfunction()
 
 imugi_optional_module(zlib zlib.h)
+imugi_optional_module(hashlib openssl/core.h)
 imugi_optional_module(bz2 bzlib.h)
 imugi_optional_module(lzma lzma.h)
 imugi_optional_module(expat expat.h)

@@ -230,11 +230,13 @@ Result<Ref<>> get_map_item(Thread& t, MemoryMap& self, Object& key) {
 Result<void> set_map_item(Thread& t, MemoryMap& self, Object& key, Object* value) {
   TRY(self.check_writable(t));
   if (has_index(key)) {
+    Ref<Int> index = TRY(to_index(t, key));
+    TRY(mapped_byte(t, self, *index));
     if (value == nullptr) return t.raise(exc::TypeError, "mmap doesn't support item deletion");
     if (!has_index(*value)) return t.raise(exc::TypeError, "mmap item value must be an int");
     Size byte = TRY(to_size(t, *value, exc::TypeError));
     if (byte < 0 || byte > 255) return t.raise(exc::ValueError, "mmap item value must be in range(0, 256)");
-    *TRY(mapped_byte(t, self, key)) = static_cast<char>(byte);
+    *TRY(mapped_byte(t, self, *index)) = static_cast<char>(byte);
     return {};
   }
   if (!is<Slice>(key)) return t.raise(exc::TypeError, "mmap indices must be integer");

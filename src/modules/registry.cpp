@@ -21,9 +21,9 @@ namespace imugi {
   X(kSelectModule) X(kSubprocessModule) X(kFcntlModule) X(kLocaleModule) X(kStatModule) X(kPwdModule) X(kGrpModule) \
   X(kQueueModule) X(kSocketModule) \
   X(kFaulthandlerModule) X(kResourceModule) X(kTermiosModule) X(kCsvModule) \
-  X(kMmapModule) X(kMultiprocessingModule) X(kSharedMemoryModule) \
+  X(kMmapModule) X(kMultiprocessingModule) X(kSharedMemoryModule) X(kProfilerModule) \
   /* Those that load a library. */ \
-  X(kZlibModule) X(kBz2Module) X(kLzmaModule) X(kExpatModule) X(kSqliteModule) \
+  X(kZlibModule) X(kBz2Module) X(kLzmaModule) X(kExpatModule) X(kSqliteModule) X(kHashlibModule) \
   /* The list ends here. */
 // clang-format on
 

@@ -28,3 +28,10 @@ for method in zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA:
     with zipfile.ZipFile(io.BytesIO(), "w", method) as archive:
         archive.writestr("lines", data)
         print(archive.read("lines") == data)
+
+reader = bz2.BZ2Decompressor()
+for _ in range(2):
+    try:
+        reader.decompress(b"not compressed at all")
+    except (OSError, ValueError) as error:
+        print(type(error).__name__, reader.needs_input)

@@ -16,3 +16,5 @@ crash()
 """
 child = subprocess.run([sys.executable, "-c", PROGRAM], capture_output=True, text=True)
 print(child.returncode, child.stdout, *child.stderr.splitlines()[:11], sep="\n")
+for options in [], ["-X", "faulthandler"]:
+    print(subprocess.check_output([sys.executable, *options, "-c", "import faulthandler as f; print(f.is_enabled())"]))

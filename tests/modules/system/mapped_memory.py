@@ -10,7 +10,7 @@ with open("data", "w+b") as file:
         mapped.resize(5)
         print(mapped, list(mapped))
         with memoryview(mapped):
-            for action in mapped.close, lambda: mapped.write(b"too long"), lambda: mapped[5]:
+            for action in mapped.close, lambda: mapped.write(b"too long"), lambda: mapped.__setitem__(5, b""):
                 try:
                     action()
                 except Exception as error:
