@@ -25,14 +25,22 @@ def answer(terminal, keys, wanted):
     expect(terminal, wanted)
 
 
+def interrupt(terminal, child):
+    """Signal only a silent child, which is waiting for a key. One that is still echoing would not notice yet."""
+    seen = b""
+    while b"KeyboardInterrupt\r\n>>> " not in seen:
+        if select.select([terminal], [], [], 1)[0]:
+            seen += os.read(terminal, 1)
+        elif b"Keyboard" not in seen:
+            child.send_signal(signal.SIGINT)
+
+
 LEFT, UP = b"\x1b[D", b"\x1b[A"
 terminal, child = start()
 answer(terminal, b"1234" + LEFT + LEFT + b"*\n", b"408\r\n>>> ")
 answer(terminal, b"if True:\n", b"... ")
 answer(terminal, b"  unfinished", b"unfinished")
-while not select.select([terminal], [], [], 0.2)[0]:  # One that arrives between two reads waits for the next.
-    child.send_signal(signal.SIGINT)
-expect(terminal, b"KeyboardInterrupt\r\n>>> ")
+interrupt(terminal, child)
 answer(terminal, b"6 * 111\n", b"666\r\n>>> ")
 os.write(terminal, b"raise SystemExit(3)\n")
 assert child.wait() == 3
