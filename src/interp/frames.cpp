@@ -110,6 +110,7 @@ void finish_generator(Thread& t, Generator& generator) {
   leave_generator(t, generator);
   generator.state = Generator::State::Finished;
   generator.frame().caller = nullptr;
+  generator.frame().caller = nullptr;  // A traceback that keeps this frame must not keep whoever resumed it.
   generator.handled.value = nullptr;
   end_frame(t, generator.frame());
   if (!t.has_error()) return;

@@ -139,7 +139,11 @@ void FrameObject::clear() {
 }
 
 void FrameObject::release() {
-  if (frame != nullptr) release_contents(*frame);
+  if (frame != nullptr) {
+    // Here, unlike at the end of a call, CPython lets go of f_locals before the variables.
+    decref_if_any(std::exchange(frame->locals, nullptr));
+    release_contents(*frame);
+  }
   back = nullptr;
   trace = nullptr;
 }

@@ -25,20 +25,30 @@ auto proxy_apply(Thread& t, Object& self, Operands... operands) -> decltype(Oper
   return Operation(t, unwrap_proxy(self), operands...);
 }
 
+// An operand's reflected method gets a copy of a dict. It could change the real one, and caches borrow from a class's.
+Result<Ref<>> unwrap_for(Thread& t, Object& operand, Object& other) {
+  if (t.native_stack_is_low()) return Recursion::overflow(t, "");
+  Object& mapping = unwrap_proxy(operand);
+  if (&mapping == &operand || !is_exact<Dict>(mapping) || is_exact<Dict>(other)) return retain(mapping);
+  return Dict::copy(t, mapping.as<Dict>());
+}
+
 void proxy_slots(Slots& s) {
   s.construct = constructor<construct_proxy, "mappingproxy(mapping)">;
   s.repr = [](Thread& t, Object& self) -> Result<Ref<>> {
     return Str::format(t, "mappingproxy({})", Repr{unwrap_proxy(self)});
   };
   s.str = slot<proxy_apply<str>>;
-  s.compare = proxy_apply<compare, Object&, CompareOp>;
+  s.compare = [](Thread& t, Object& self, Object& other, CompareOp op) -> Result<Ref<>> {
+    return compare(t, *TRY(unwrap_for(t, self, other)), other, op);
+  };
   s.iter = proxy_apply<get_iterator>;
   s.length = proxy_apply<length>;
   s.get_item = proxy_apply<get_item, Object&>;
   s.contains = proxy_apply<contains, Object&>;
   s[BinaryOp::Or] = [](Thread& t, Object& left, Object& right) -> Result<Ref<>> {
-    if (t.native_stack_is_low()) return Recursion::overflow(t, "");
-    return binary_operation(t, unwrap_proxy(left), unwrap_proxy(right), BinaryOp::Or);
+    Ref<> first = TRY(unwrap_for(t, left, right));
+    return binary_operation(t, *first, *TRY(unwrap_for(t, right, left)), BinaryOp::Or);
   };
   s[BinaryOp::InplaceOr] = [](Thread& t, Object& self, Object&) -> Result<Ref<>> {
     return t.raise(exc::TypeError, "'|=' is not supported by {}; use '|' instead", *self.type);

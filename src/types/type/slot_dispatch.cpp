@@ -117,7 +117,7 @@ Result<Ref<>> dispatch_compare(Thread& t, Object& self, Object& other, CompareOp
   if (method->type->has(type_flag::kMethodLike)) return call_found(t, *method, self, other);
   // A comparison that cannot even be bound counts as missing.
   if (Ref<> bound = bind_descriptor(t, *method, &self, *self.type).or_null()) return call(t, *bound, other);
-  if (!t.catch_error(exc::Exception)) return Failure{};
+  if (!t.catch_error(exc::AttributeError)) return Failure{};
   return t.not_implemented();
 }
 

@@ -148,6 +148,7 @@ Result<Ref<Str>> wrapper_repr(Thread& t, Descriptor& self) {
 }
 
 Result<Ref<>> call_bound_slot(Thread& t, BoundSlot& bound, const Args& args) {
+  if (t.native_stack_is_low()) return Recursion::overflow(t, " while calling a Python object");
   return call_slot(t, *bound.wrapper, *bound.self, args);
 }
 
