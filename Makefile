@@ -8,7 +8,7 @@ CXX_FILES = $(shell find src tests tools bench -name '*.cpp' -o -name '*.h' -o -
 build = cmake -S . -B $(1) -G Ninja -DCMAKE_BUILD_TYPE=$(2) $(CMAKE_FLAGS) && ninja -C $(1) -j$(JOBS)
 check = ninja -C $(1) -j$(JOBS) test_programs && ctest --test-dir $(1) --verbose
 
-.PHONY: release dev test demo bench asan lint clean
+.PHONY: release dev test demo bench conformance asan lint clean
 
 release:
 	$(call build,build,Release)
@@ -31,6 +31,11 @@ bench:
 	$(call build,build,Release)
 	ninja -C build interpreter-cost
 	python3 bench/run.py
+
+conformance:
+	@tools/install-packages build conformance
+	$(call build,build,Release)
+	python3 tools/conformance/check.py --jobs $(JOBS) $(MODULES)
 
 asan:
 	$(call build,build-asan,Asan)

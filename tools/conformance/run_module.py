@@ -1,9 +1,10 @@
 """Run one module of CPython's regression suite on the interpreter under test.
 
-Usage: INTERP run_module.py [--cpython-only] MODULE RESULTS_FILE
+Usage: INTERP run_module.py [--cpython-only] MODULE RESULTS_FILE [LEAVE_OUT_FILE]
 
 MODULE is a name inside the `test` package: test_int, test_asyncio.test_locks.
 Appends one flushed line per test to RESULTS_FILE: `pass|fail|skip<TAB>test id`.
+LEAVE_OUT_FILE holds the ids of tests not to run, one a line.
 Tracebacks go to stderr. Exits 1 if any test failed. Tests write into the
 current folder, so run this in an empty one (run_lists.py does).
 """
@@ -131,6 +132,13 @@ def configure_support(result: LineResult, implementation: str) -> None:
     support.set_match_tests(ignore_patterns=EXCLUDED_TESTS)
 
 
+def leave_out(path: str) -> None:
+    with open(path, encoding="utf-8") as lines:
+        unwanted = set(lines.read().splitlines())
+    is_wanted = support.match_test
+    support.match_test = lambda test: test.id() not in unwanted and is_wanted(test)
+
+
 def run_module(name: str, result: LineResult) -> None:
     try:
         __import__(name)
@@ -148,12 +156,14 @@ def run_module(name: str, result: LineResult) -> None:
 
 def main(args: list[str]) -> int:
     names = [arg for arg in args if arg != "--cpython-only"]
-    if len(names) != 2:
+    if len(names) not in (2, 3):
         sys.exit(__doc__)
-    module, results_path = names
+    module, results_path = names[:2]
     with open(results_path, "a", encoding="utf-8", errors="backslashreplace") as out:
         result = LineResult(out)
         configure_support(result, "cpython" if "--cpython-only" in args else "other")
+        if len(names) == 3:
+            leave_out(names[2])
         run_module("test." + module, result)
     return 1 if result.any_failed else 0
 
