@@ -53,7 +53,10 @@ struct Heap::LargeHeader {
   static LargeHeader* of(void* block) { return static_cast<LargeHeader*>(block) - 1; }
 };
 
-Heap::Heap() { std::fill_n(current_, kLists, &exhausted_); }
+Heap::Heap() {
+  std::fill_n(current_, kLists, &exhausted_);
+  std::fill_n(set_aside_, kLists, &exhausted_);
+}
 
 Heap::~Heap() {
   while (large_ != nullptr) std::free(std::exchange(large_, large_->next));
@@ -63,8 +66,13 @@ Heap::~Heap() {
   }
 }
 
+void Heap::set_observer(Observer* observer) {
+  if ((observer == nullptr) != (observer_ == nullptr)) std::swap(current_, set_aside_);
+  observer_ = observer;
+}
+
 void* Heap::allocate_slowly(size_t size, Use use) {
-  if (size > kLargestSmall || !kPagesInUse) return allocate_large(size);
+  if (size > kLargestSmall || !kPagesInUse || observer_ != nullptr) return allocate_large(size);
   size_t list = list_index(size, use);
   Page* page = current_[list];
   if (page == &exhausted_ || !carve(page)) {
@@ -174,11 +182,13 @@ void* Heap::allocate_large(size_t size) {
   header->size = size;
   push_node(large_, header);
   bytes_in_use_ += sizeof(LargeHeader) + size;
+  if (observer_ != nullptr) observer_->allocated(header + 1, size);
   return header + 1;
 }
 
 void Heap::free_large(void* pointer) {
   LargeHeader* header = LargeHeader::of(pointer);
+  if (Observer* observer = header->heap->observer_) observer->freed(pointer);
   remove_node(header->heap->large_, header);
   header->heap->bytes_in_use_ -= sizeof(LargeHeader) + header->size;
   std::free(header);
@@ -187,6 +197,7 @@ void Heap::free_large(void* pointer) {
 void* Heap::reallocate_large(void* pointer, size_t size) {
   LargeHeader* header = LargeHeader::of(pointer);
   if (size > kMaxSize / 2 || (size > header->size && would_exceed_limit(size - header->size))) return nullptr;
+  if (observer_ != nullptr) observer_->freed(pointer);
   remove_node(large_, header);
   auto* moved = static_cast<LargeHeader*>(std::realloc(header, sizeof(LargeHeader) + size));
   if (moved == nullptr) {
@@ -196,6 +207,7 @@ void* Heap::reallocate_large(void* pointer, size_t size) {
   bytes_in_use_ += size - moved->size;
   moved->size = size;
   push_node(large_, moved);
+  if (observer_ != nullptr) observer_->allocated(moved + 1, size);
   return moved + 1;
 }
 

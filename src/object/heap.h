@@ -54,6 +54,18 @@ class Heap {
     return limit_ != SIZE_MAX && (size > limit_ || bytes_in_use_ + size + kPageSize > limit_);
   }
 
+  // Hears of every block from now on, and must not use this heap while it listens. Watched blocks are all large, so
+  // the quick paths need no test for an observer.
+  class Observer {
+   public:
+    virtual void allocated(void* block, size_t size) = 0;
+    virtual void freed(void* block) = 0;
+
+   protected:
+    ~Observer() = default;
+  };
+  void set_observer(Observer* observer);  // Null for none.
+
   // Suspends the limit for what constant tables bound: built-in types, names, and the report of a failure.
   class Unlimited {
    public:
@@ -120,6 +132,8 @@ class Heap {
   LargeHeader* large_ = nullptr;
   size_t bytes_in_use_ = 0;
   size_t limit_ = SIZE_MAX;
+  Observer* observer_ = nullptr;
+  Page* set_aside_[kLists];  // Changes places with current_ while there is an observer.
 };
 
 }  // namespace imugi

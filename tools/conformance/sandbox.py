@@ -63,6 +63,7 @@ class Sandbox:
         program_copy, library_copy = home / program.relative_to(base), home / Path(library).resolve().relative_to(base)
         shutil.copytree(library, library_copy, ignore=lambda folder, _: ["test"] if folder == library else [])
         shutil.copytree(suite, library_copy / "test", ignore=shutil.ignore_patterns("__pycache__"))
+        library_copy.with_name("python3.11").symlink_to(library_copy.name)  # As in the build, for sysconfig.
         program_copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(program, program_copy)
         subprocess.run(["chmod", "-R", "a+rX", home], check=True)
