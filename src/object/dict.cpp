@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstring>
 
+#include "object/dict_order.h"
 #include "object/exception.h"
 #include "object/lifetime.h"
 #include "object/list.h"
@@ -128,8 +129,9 @@ size_t table_bytes(size_t slots, size_t slot_log2, size_t entries) {
   return sizeof(DictTable) + (slots << slot_log2) + entries * sizeof(DictEntry);
 }
 
-// Rebuilds the table without gaps, with room for at least `count` entries. `first`, if given, goes to the front.
-Result<void> rebuild(Thread& t, Dict& dict, Size count, Size first = kAbsent) {
+// Rebuilds the table without gaps, with room for at least `count` entries. `first`, if given, goes to the front,
+// behind `gaps` new ones.
+Result<void> rebuild(Thread& t, Dict& dict, Size count, Size first = kAbsent, uint32_t gaps = 0) {
   if (count > (Size{1} << 30)) return t.raise_no_memory();
   size_t slots = std::bit_ceil(std::max<size_t>((count * 3 + 1) / 2, 8));
   uint8_t slot_log2 = slots <= 256 ? 0 : slots <= 65536 ? 1 : 2;
@@ -137,6 +139,9 @@ Result<void> rebuild(Thread& t, Dict& dict, Size count, Size first = kAbsent) {
   auto* table = static_cast<DictTable*>(TRY(t.allocate_buffer(table_bytes(slots, slot_log2, room))));
   *table = {static_cast<uint32_t>(slots - 1), 0, room, slot_log2, dict.table == nullptr || dict.table->only_strings};
   std::memset(table + 1, kEmptySlot, slots << slot_log2);
+  std::fill_n(table->entries(), gaps, DictEntry{});
+  table->used = gaps;
+  table->room -= gaps;
   if (first != kAbsent) append_entry(*table, dict.entry(first));
   for (Size position = 0; DictEntry* entry = dict.next(position);) {
     if (position - 1 != first) append_entry(*table, *entry);
@@ -268,7 +273,7 @@ Maybe Dict::pop(Thread& t, Object& key, Hash hash) {
 Maybe Dict::pop(Thread& t, Object& key) { return pop(t, key, TRY(hash_key(t, key))); }
 
 Result<void> Dict::move_to_end(Thread& t, Size position, bool last) {
-  if (!last) return rebuild(t, *this, size, position);
+  if (!last) return rebuild(t, *this, size * 2, position, size / 2);
   if (position + 1 == table->used) return {};
   if (table->room == 0) {
     TRY(rebuild(t, *this, size * 2, position));
@@ -277,6 +282,15 @@ Result<void> Dict::move_to_end(Thread& t, Size position, bool last) {
   Hash hash = entry(position).hash;
   Item item = take(position);
   return insert_new(t, *item.key, hash, std::move(item.value));
+}
+
+void move_into_gap(Dict& dict, Size position, Size gap) {
+  Probe probe(*dict.table, dict.entry(position).hash);
+  while (probe.read() != position + kFirstEntrySlot) probe.advance();
+  probe.write(gap + kFirstEntrySlot);
+  dict.entry(gap) = std::exchange(dict.entry(position), {});
+  while (dict.entry(dict.table->used - 1).key == nullptr) --dict.table->used;
+  dict.version = 0;
 }
 
 Result<void> Dict::reserve(Thread& t, Size count) {

@@ -14,6 +14,8 @@ class OldestEntry {
   void notice_change(Dict& dict) {
     if (std::exchange(table_, dict.table) != dict.table || position_ >= dict.entry_limit()) position_ = 0;
   }
+  // The gap just before the oldest entry, which the caller then fills.
+  Size claim_gap() { return --position_; }
   // The dict must not be empty.
   Size position_in(Dict& dict) {
     notice_change(dict);

@@ -1,5 +1,6 @@
 // OrderedDict. A dict already keeps its entries in order, so this adds only reordering and a stricter equality.
 #include "modules/collections/collections.h"
+#include "object/dict_order.h"
 #include "types/dict/methods.h"
 #include "types/dict/views.h"
 #include "types/sequence.h"
@@ -166,8 +167,13 @@ Result<Ref<Tuple>> ordered_pop_item(Thread& t, OrderedDict& self, bool last) {
 Result<void> ordered_move_to_end(Thread& t, OrderedDict& self, Object& key, bool last) {
   Size position = TRY(self.position_of(t, key, TRY(hash(t, key))));
   if (position < 0) return t.raise_with(exc::KeyError, key);
-  if (position == self.end_position(last)) return {};
-  TRY(self.move_to_end(t, position, last));
+  Size end = self.end_position(last);
+  if (position == end) return {};
+  if (!last && end > 0) {
+    move_into_gap(self, position, self.oldest.claim_gap());
+  } else {
+    TRY(self.move_to_end(t, position, last));
+  }
   self.changed();
   return {};
 }

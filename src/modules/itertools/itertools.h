@@ -8,7 +8,7 @@ namespace imugi::itertools {
 extern const TypeSpec kCountSpec, kCycleSpec, kRepeatSpec;                                           // endless.cpp
 extern const TypeSpec kCompressSpec, kDropWhileSpec, kTakeWhileSpec, kFilterFalseSpec, kIsliceSpec;  // selecting.cpp
 extern const TypeSpec kAccumulateSpec, kChainSpec, kStarMapSpec, kPairwiseSpec, kZipLongestSpec;     // combining.cpp
-extern const TypeSpec kGroupBySpec, kGroupSpec, kTeeSpec;                                            // splitting.cpp
+extern const TypeSpec kGroupBySpec, kGroupSpec, kTeeSpec, kTeeBlockSpec;                             // splitting.cpp
 extern const TypeSpec kProductSpec, kPermutationsSpec, kCombinationsSpec, kMultisetsSpec;            // combinatoric.cpp
 
 Result<Ref<Tuple>> tee(Thread& t, Object& iterable, Size count);

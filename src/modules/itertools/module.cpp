@@ -10,10 +10,10 @@ constexpr Method kItertoolsFunctions[] = {
 
 Result<void> set_up_itertools(Thread& t, Module& module) {
   return module.add_types(
-      t, {&kCountSpec,     &kCycleSpec,       &kRepeatSpec,       &kCompressSpec,     &kDropWhileSpec,
-          &kTakeWhileSpec, &kFilterFalseSpec, &kIsliceSpec,       &kAccumulateSpec,   &kChainSpec,
-          &kStarMapSpec,   &kPairwiseSpec,    &kZipLongestSpec,   &kGroupBySpec,      &kGroupSpec,
-          &kTeeSpec,       &kProductSpec,     &kPermutationsSpec, &kCombinationsSpec, &kMultisetsSpec});
+      t, {&kCountSpec,        &kCycleSpec,        &kRepeatSpec,     &kCompressSpec, &kDropWhileSpec, &kTakeWhileSpec,
+          &kFilterFalseSpec,  &kIsliceSpec,       &kAccumulateSpec, &kChainSpec,    &kStarMapSpec,   &kPairwiseSpec,
+          &kZipLongestSpec,   &kGroupBySpec,      &kGroupSpec,      &kTeeSpec,      &kTeeBlockSpec,  &kProductSpec,
+          &kPermutationsSpec, &kCombinationsSpec, &kMultisetsSpec});
 }
 
 }  // namespace

@@ -59,10 +59,39 @@ Maybe group_next(Thread& t, Group& self) {
   return parent.item.take();
 }
 
+Result<Ref<Tuple>> reduce_group_by(Thread& t, GroupBy& self) {
+  if (!self.group_key || !self.key || !self.item) return rebuilt_from(t, self, self.source, self.key_function);
+  return rebuilt_with_state(t, self, TRY(tuple_of(t, self.key, self.item, self.group_key)), self.source,
+                            self.key_function);
+}
+
+Result<void> restore_group_by(Thread& t, GroupBy& self, Object& state) {
+  Tuple& fields = *TRY(state_tuple(t, state, 3));
+  self.key = retain(fields[0]);
+  self.item = retain(fields[1]);
+  self.group_key = retain(fields[2]);
+  return {};
+}
+
+Result<Ref<Group>> make_group(Thread& t, Type& type, Object& parent, Object& key) {
+  if (!parent.type->extends(kGroupBySpec))
+    return t.raise(exc::TypeError, "_grouper() argument 1 must be itertools.groupby, not {}", *parent.type);
+  auto group = TRY(allocate<Group>(t, type));
+  group->parent = retain(parent.as<GroupBy>());
+  group->key = retain(key);
+  group->number = ++group->parent->group_number;
+  return group;
+}
+
+Result<Ref<Tuple>> reduce_group(Thread& t, Group& self) {
+  if (self.number == self.parent->group_number) return rebuilt_from(t, self, self.parent, self.key);
+  return tuple_of(t, TRY(import_attribute(t, "builtins", "iter")), TRY(tuple_of(t, t.singletons.empty_tuple)));
+}
+
 // The items of a tee's source lie in a list of blocks, each kept alive by the readers that have yet to pass it.
 struct TeeBlock : Object {
-  static const TypeSpec spec;
-  static constexpr int kCapacity = 56;
+  static constexpr const TypeSpec* kCoreSpec = &kTeeBlockSpec;
+  static constexpr int kCapacity = 57;  // Part of the pickled form.
   Field<> source;
   Field<TeeBlock> next;
   Field<> items[kCapacity];
@@ -74,12 +103,25 @@ struct TeeBlock : Object {
   }
 };
 
-constinit const TypeSpec TeeBlock::spec = {.name = "itertools._tee_dataobject", .layout = layout_of<TeeBlock>()};
-
 Result<Ref<TeeBlock>> make_tee_block(Thread& t, Object& source) {
-  auto block = TRY(allocate<TeeBlock>(t));
+  auto block = TRY(allocate<TeeBlock>(t, t.type(kTeeBlockSpec)));
   block->source = retain(source);
   return block;
+}
+
+Result<Ref<TeeBlock>> restore_tee_block(Thread& t, Type&, Object& source, List& items, TeeBlock* next) {
+  if (items.size > TeeBlock::kCapacity || (next != nullptr && items.size != TeeBlock::kCapacity))
+    return t.raise(exc::ValueError, "Invalid arguments");
+  auto block = TRY(make_tee_block(t, source));
+  for (Object* item : items) block->items[block->count++] = retain(item);
+  block->next = retain(next);
+  return block;
+}
+
+Result<Ref<Tuple>> reduce_tee_block(Thread& t, TeeBlock& self) {
+  Ref<List> items = TRY(List::make(t, self.count));
+  for (int i = 0; i < self.count; ++i) items->append_reserved(retain(self.items[i]));
+  return rebuilt_from(t, self, self.source, items, self.next);
 }
 
 struct Tee : Object {
@@ -122,7 +164,24 @@ Maybe tee_next(Thread& t, Tee& self) {
   return retain(block->items[self.index++]);
 }
 
-constexpr Method kTeeMethods[] = {method<copy_tee>("__copy__($self, /)")};
+Result<Ref<Tuple>> reduce_tee(Thread& t, Tee& self) {
+  return rebuilt_with_state(t, self, TRY(tuple_of(t, self.block, self.index)), t.singletons.empty_tuple);
+}
+
+Result<void> restore_tee(Thread& t, Tee& self, Object& state) {
+  Tuple& fields = *TRY(state_tuple(t, state, 2));
+  auto* block = cast_if<TeeBlock>(fields[0]);
+  if (block == nullptr)
+    return t.raise(exc::TypeError, "argument 1 must be itertools._tee_dataobject, not {}", *fields[0].type);
+  int index = TRY(to_int32(t, fields[1]));
+  if (index < 0 || index > block->count) return t.raise(exc::ValueError, "Index out of range");
+  self.index = index;
+  self.block = retain(block);
+  return {};
+}
+
+constexpr Method kTeeMethods[] = {method<copy_tee>("__copy__($self, /)"), method<reduce_tee>("__reduce__($self, /)"),
+                                  method<restore_tee>("__setstate__($self, state, /)")};
 
 }  // namespace
 
@@ -138,12 +197,25 @@ Result<Ref<Tuple>> tee(Thread& t, Object& iterable, Size count) {
 
 constinit const TypeSpec kGroupBySpec =
     iterator_spec<GroupBy, constructor<make_group_by, "groupby(iterable, key=None)">, group_by_next>(
-        "itertools.groupby", "(key, items) for each run of items with equal keys.");
+        "itertools.groupby", "(key, items) for each run of items with equal keys.",
+        kStatefulPickling<reduce_group_by, restore_group_by>);
 
 constinit const TypeSpec kGroupSpec = {
     .name = "itertools._grouper",
     .layout = layout_of<Group>(),
-    .slots = iterator_slots<group_next>,
+    .slots =
+        [](Slots& s) {
+          iterator_slots<group_next>(s);
+          s.construct = constructor<make_group, "_grouper(parent, key, /)">;
+        },
+    .methods = kPickling<reduce_group>,
+};
+
+constinit const TypeSpec kTeeBlockSpec = {
+    .name = "itertools._tee_dataobject",
+    .layout = layout_of<TeeBlock>(),
+    .slots = [](Slots& s) { s.construct = constructor<restore_tee_block, "teedataobject(iterable, values, next, /)">; },
+    .methods = kPickling<reduce_tee_block>,
 };
 
 constinit const TypeSpec kTeeSpec = {
