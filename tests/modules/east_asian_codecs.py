@@ -5,7 +5,7 @@ SAMPLES = {
     "한글 똠방각하~": "euc_kr cp949 johab iso2022_kr",
     "中文~€𠀀": "gb2312 gbk gb18030 hz big5 cp950",
     "Ê̄Ê香港": "big5hkscs",
-    "日本語か゚かｶ¥ⅰ": "shift_jis cp932 euc_jp shift_jis_2004 euc_jisx0213 iso2022_jp iso2022_jp_2004 iso2022_jp_ext",
+    "日本語か゚かｶ¥ⅰ": "shift_jis cp932 euc_jp shift_jis_2004 euc_jisx0213 iso2022_jp iso2022_jp_2 iso2022_jp_ext",
 }
 for text, names in SAMPLES.items():
     for name in names.split():
