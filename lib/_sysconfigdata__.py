@@ -22,4 +22,5 @@ build_time_vars: dict[str, str | int] = {
     "SOABI": "imugi-311",
     "TZPATH": "/usr/share/zoneinfo:/usr/lib/zoneinfo:/usr/share/lib/zoneinfo:/etc/zoneinfo",
     "VERSION": "3.11",
+    "WHEEL_PKG_DIR": "/usr/share/python-wheels/",  # Where distributions keep pip; ensurepip falls back on its own copy.
 }

@@ -1,4 +1,6 @@
 // The imugi command. It owns what belongs to the whole process: the locale, signals and the exit status.
+#include <langinfo.h>
+
 #include <atomic>
 #include <clocale>
 #include <csignal>
@@ -22,14 +24,26 @@ void forward_signal(int number) {
   if (Interpreter* interpreter = signalled_interpreter.load()) interpreter->note_signal(number);
 }
 
-// The C locale names no encoding, so it means UTF-8, and bytes that are not UTF-8 pass through the streams.
-void adopt_locale(Config& config) {
+// The C locale names no encoding, so it turns UTF-8 mode on (PEP 540) and becomes C.UTF-8, for children too (PEP 538).
+void adopt_locale(Invocation& invocation) {
+  Config& config = invocation.config;
+  auto locale = [] { return std::string_view(std::setlocale(LC_CTYPE, nullptr)); };
   std::setlocale(LC_CTYPE, "");
-  std::string name = std::setlocale(LC_CTYPE, nullptr);
-  if (name == "C") std::setlocale(LC_CTYPE, "C.UTF-8");
-  bool passes_bytes = name == "C" || name.starts_with("C.") || config.utf8_mode;
-  if (passes_bytes && config.stream_encoding.empty() && config.stream_errors.empty())
+  config.utf8_mode = invocation.utf8_mode.value_or(locale() == "C");
+  const char* coercion = environment_setting(config, "PYTHONCOERCECLOCALE");
+  std::string_view wish = coercion != nullptr ? coercion : "";
+  const char* overriding = std::getenv("LC_ALL");
+  if (locale() == "C" && wish != "0") {
+    bool coerces = (overriding == nullptr || *overriding == 0) && std::setlocale(LC_CTYPE, "C.UTF-8") != nullptr;
+    if (coerces) setenv("LC_CTYPE", "C.UTF-8", 1);
+    if (wish == "warn")
+      std::fputs(coerces ? "The C locale was changed to C.UTF-8.\n" : "The C locale stays, and knows only ASCII.\n",
+                 stderr);
+  }
+  if (!config.stream_encoding.empty()) return;
+  if (config.stream_errors.empty() && (config.utf8_mode || locale() == "C" || locale().starts_with("C.")))
     config.stream_errors = "surrogateescape";
+  if (std::string_view name = nl_langinfo(CODESET); !config.utf8_mode && name != "UTF-8") config.stream_encoding = name;
 }
 
 int run_command(Invocation& invocation, bool& was_interrupted) {
@@ -59,7 +73,7 @@ int run_command(Invocation& invocation, bool& was_interrupted) {
 int main(int count, char** arguments) {
   imugi::Invocation invocation = imugi::read_invocation(count, arguments);
   if (invocation.exit_status) return *invocation.exit_status;
-  imugi::adopt_locale(invocation.config);
+  imugi::adopt_locale(invocation);
   bool was_interrupted = false;
   int status = imugi::run_command(invocation, was_interrupted);
   if (was_interrupted) {

@@ -36,11 +36,31 @@ constexpr const char* kHelp =
   -v      report each import (PYTHONVERBOSE)
   -W arg  add a warning filter, action:message:category:module:line (PYTHONWARNINGS)
   -x      skip the script's first line
-  -X opt  dev, faulthandler, utf8, int_max_str_digits=N, pycache_prefix=PATH or warn_default_encoding
+  -X opt  set one of the options that --help-xoptions lists
   -V      print the version; -VV says more
-  -h      print this help
-
-Also read: PYTHONPATH, PYTHONSTARTUP, PYTHONHASHSEED, PYTHONIOENCODING, PYTHONBREAKPOINT.
+  -h      print this help; --help-env lists further variables, and --help-all prints everything
+  --check-hash-based-pycs always|default|never
+          when to compare a hash-based .pyc file with its source
+)";
+constexpr const char* kVariablesHelp = R"(Variables, besides those that stand for an option:
+  PYTHONPATH           folders to search before the library, separated by colons
+  PYTHONSTARTUP        a file to run before the prompt
+  PYTHONHASHSEED       "random", or a number that fixes the hashes of str and bytes
+  PYTHONIOENCODING     encoding[:errors] for the standard streams
+  PYTHONBREAKPOINT     the function that breakpoint() calls; 0 turns it off
+  PYTHONCOERCECLOCALE  0 keeps the C locale from becoming C.UTF-8; "warn" reports when it does
+  PYTHONHOME           is ignored, since it describes CPython; the library lies beside the program
+)";
+constexpr const char* kExtrasHelp = R"(Options for -X:
+  -X dev                    show more warnings and enable faulthandler (PYTHONDEVMODE)
+  -X faulthandler           print the stack after a crash (PYTHONFAULTHANDLER)
+  -X importtime             print how long each import takes (PYTHONPROFILEIMPORTTIME)
+  -X int_max_str_digits=N   limit conversion between int and str; 0 lifts the limit (PYTHONINTMAXSTRDIGITS)
+  -X no_debug_ranges        keep no columns in code objects, so tracebacks have no carets (PYTHONNODEBUGRANGES)
+  -X pycache_prefix=PATH    keep .pyc files under this folder (PYTHONPYCACHEPREFIX)
+  -X tracemalloc[=N]        trace allocations, N frames deep (PYTHONTRACEMALLOC)
+  -X utf8[=0|1]             use UTF-8 whatever the locale says (PYTHONUTF8)
+  -X warn_default_encoding  warn when open() is given no encoding (PYTHONWARNDEFAULTENCODING)
 )";
 
 std::vector<std::string> split_list(const char* text, char separator) {
@@ -65,7 +85,14 @@ void refuse(Invocation& invocation, std::string_view message) {
 }
 
 void read_flags(Invocation& invocation, int count, char** arguments) {
-  constexpr option kLongOptions[] = {{"help", no_argument, nullptr, 'h'}, {"version", no_argument, nullptr, 'V'}, {}};
+  enum LongOption : uint8_t { kHelpVariables = 2, kHelpExtras, kHelpAll, kCheckPycs };
+  constexpr option kLongOptions[] = {{"help", no_argument, nullptr, 'h'},
+                                     {"version", no_argument, nullptr, 'V'},
+                                     {"help-env", no_argument, nullptr, kHelpVariables},
+                                     {"help-xoptions", no_argument, nullptr, kHelpExtras},
+                                     {"help-all", no_argument, nullptr, kHelpAll},
+                                     {"check-hash-based-pycs", required_argument, nullptr, kCheckPycs},
+                                     {}};
   Config& config = invocation.config;
   int version_requests = 0;
   for (int letter;
@@ -97,17 +124,36 @@ void read_flags(Invocation& invocation, int count, char** arguments) {
       case 'W': config.warning_options.emplace_back(optarg); break;
       case 'x': invocation.skips_first_line = true; break;
       case 'X': config.x_options.emplace_back(optarg); break;
+      case 'R': invocation.randomizes_hashes = true; break;
       case 'd':
-      case 'R':
       case 't': break;  // CPython accepts these too, to no visible effect.
+      case kCheckPycs:
+        invocation.checked_pycs = optarg;
+        if (invocation.checked_pycs == "always" || invocation.checked_pycs == "never" ||
+            invocation.checked_pycs == "default")
+          break;
+        fmt::print(stderr, "--check-hash-based-pycs must be one of 'default', 'always', or 'never'\n");
+        invocation.exit_status = 2;
+        return;
       case 'h':
-        fmt::print("{}{}", fmt::format(kUsage, arguments[0]), kHelp);
+      case kHelpVariables:
+      case kHelpExtras:
+      case kHelpAll:
+        if (letter == 'h' || letter == kHelpAll) fmt::print("{}{}", fmt::format(kUsage, arguments[0]), kHelp);
+        if (letter == kHelpVariables || letter == kHelpAll) fmt::print("{}", kVariablesHelp);
+        if (letter == kHelpExtras || letter == kHelpAll) fmt::print("{}", kExtrasHelp);
         invocation.exit_status = 0;
         return;
       default:
-        std::string spelling = optopt != 0 ? fmt::format("-{:c}", optopt) : arguments[optind - 1];
+        if (optopt == '?') {
+          fmt::print("{}{}", fmt::format(kUsage, arguments[0]), kHelp);
+          invocation.exit_status = 0;
+          return;
+        }
+        std::string spelling = optopt > kCheckPycs ? fmt::format("-{:c}", optopt) : arguments[optind - 1];
         fmt::print(stderr, "{}\n{}Try `{} -h' for more information.\n",
-                   letter == ':' ? "Argument expected for the " + spelling + " option" : "Unknown option: " + spelling,
+                   letter == ':' ? "Argument expected for the " + spelling + " option"
+                                 : (optopt != 0 ? "Unknown option: " : "unknown option ") + spelling,
                    fmt::format(kUsage, arguments[0]), arguments[0]);
         invocation.exit_status = 2;
         return;
@@ -122,15 +168,6 @@ void read_flags(Invocation& invocation, int count, char** arguments) {
     invocation.program = Invocation::Program::File;
     invocation.target = config.arguments[0];
   }
-}
-
-// The value of `-X name[=value]`, or else of the variable.
-std::optional<std::string> extra_setting(const Config& config, std::string_view name, const char* variable) {
-  for (const std::string& option : config.x_options) {
-    if (option.substr(0, option.find('=')) == name) return option.substr(std::min(name.size() + 1, option.size()));
-  }
-  const char* value = environment_setting(config, variable);
-  return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
 }
 
 void read_environment(Invocation& invocation) {
@@ -151,7 +188,19 @@ void read_environment(Invocation& invocation) {
       config.dev_mode || extra_setting(config, "faulthandler", "PYTHONFAULTHANDLER").has_value();
   config.warn_default_encoding =
       extra_setting(config, "warn_default_encoding", "PYTHONWARNDEFAULTENCODING").has_value();
-  config.utf8_mode = extra_setting(config, "utf8", "PYTHONUTF8").value_or("0") != "0";
+  if (auto mode = extra_setting(config, "utf8", "PYTHONUTF8")) {
+    invocation.utf8_mode = *mode != "0";
+    bool is_option = extra_setting(config, "utf8", "").has_value();
+    if (!mode->empty() && *mode != "0" && *mode != "1")
+      refuse(invocation, is_option ? "invalid -X utf8 option value" : "invalid PYTHONUTF8 environment variable value");
+  }
+  if (auto frames = extra_setting(config, "tracemalloc", "PYTHONTRACEMALLOC")) {
+    invocation.traced_frames = frames->empty() ? 1 : parse_number<int>(*frames).value_or(-1);
+    bool is_option = extra_setting(config, "tracemalloc", "").has_value();
+    if (invocation.traced_frames < 0)
+      refuse(invocation,
+             fmt::format("{}: invalid number of frames", is_option ? "-X tracemalloc=NFRAME" : "PYTHONTRACEMALLOC"));
+  }
   config.pycache_prefix = extra_setting(config, "pycache_prefix", "PYTHONPYCACHEPREFIX").value_or("");
   std::error_code ignored;
   for (const std::string& folder : split_list(environment_setting(config, "PYTHONPATH"), ':')) {
@@ -163,7 +212,7 @@ void read_environment(Invocation& invocation) {
   if (stream.size() > 1) config.stream_errors = stream[1];
 
   if (const char* seed = environment_setting(config, "PYTHONHASHSEED");
-      seed != nullptr && std::string_view(seed) != "random") {
+      seed != nullptr && !invocation.randomizes_hashes && std::string_view(seed) != "random") {
     config.hash_seed = parse_number<uint32_t>(seed);
     if (!config.hash_seed)
       refuse(invocation, "PYTHONHASHSEED must be \"random\" or an integer in range [0; 4294967295]");
@@ -171,7 +220,9 @@ void read_environment(Invocation& invocation) {
   if (auto digits = extra_setting(config, "int_max_str_digits", "PYTHONINTMAXSTRDIGITS")) {
     config.int_max_str_digits = parse_number<int>(*digits).value_or(1);
     if (config.int_max_str_digits != 0 && config.int_max_str_digits < 640)
-      refuse(invocation, "int_max_str_digits: invalid limit; must be >= 640 or 0 for unlimited.");
+      refuse(invocation, fmt::format("{}: invalid limit; must be >= 640 or 0 for unlimited.",
+                                     extra_setting(config, "int_max_str_digits", "") ? "-X int_max_str_digits"
+                                                                                     : "PYTHONINTMAXSTRDIGITS"));
   }
 
   // Later filters take precedence.
@@ -180,7 +231,11 @@ void read_environment(Invocation& invocation) {
   filters.insert(filters.end(), config.warning_options.begin(), config.warning_options.end());
   if (config.bytes_warning > 0)
     filters.emplace_back(config.bytes_warning > 1 ? "error::BytesWarning" : "default::BytesWarning");
-  config.warning_options = filters;
+  config.warning_options.clear();
+  for (const std::string& filter : filters) {
+    if (!filter.empty() && std::ranges::count(config.warning_options, filter) == 0)
+      config.warning_options.push_back(filter);
+  }
 }
 
 // sys.executable keeps the path that was typed, which may be a virtual environment's link. The library lies by the real
@@ -201,11 +256,6 @@ void locate_installation(Config& config, const fs::path& typed) {
 }
 
 }  // namespace
-
-const char* environment_setting(const Config& config, const char* name) {
-  const char* value = config.use_environment ? std::getenv(name) : nullptr;
-  return value != nullptr && *value != 0 ? value : nullptr;
-}
 
 Invocation read_invocation(int count, char** arguments) {
   Invocation invocation;

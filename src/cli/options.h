@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "object/interpreter.h"
+#include "types/settings.h"
 
 namespace imugi {
 
@@ -15,13 +15,14 @@ struct Invocation {
   Program program = Program::StandardInput;
   std::string target;  // The file's name, the command, or the module's name.
   bool skips_first_line = false;
+  bool randomizes_hashes = false;  // Whatever PYTHONHASHSEED says.
+  std::optional<bool> utf8_mode;   // Absent: the locale decides.
+  int traced_frames = 0;           // If positive, tracemalloc is started with this depth.
+  std::string checked_pycs;        // --check-hash-based-pycs
   bool reports_faults = false;     // faulthandler is enabled from the start.
   std::optional<int> exit_status;  // Set when there is nothing left to do: help or a complaint has been printed.
 };
 
 Invocation read_invocation(int count, char** arguments);
-
-// The value of a PYTHON... variable; null if it is unset, empty or to be ignored.
-const char* environment_setting(const Config& config, const char* name);
 
 }  // namespace imugi

@@ -54,6 +54,12 @@ int Session::run() {
 
 Result<void> Session::run_program() {
   if (invocation_.reports_faults) TRY(call_method(t, *TRY(import_module(t, "faulthandler")), "enable"));
+  if (invocation_.traced_frames > 0)
+    TRY(call_method(t, *TRY(import_module(t, "_tracemalloc")), "start", invocation_.traced_frames));
+  if (!invocation_.checked_pycs.empty()) {
+    TRY(set_attribute(t, *TRY(import_module(t, "_imp")), "check_hash_based_pycs",
+                      TRY(Str::make(t, invocation_.checked_pycs)).get()));
+  }
   const std::string& target = invocation_.target;
   std::error_code ignored;
   if (invocation_.program == Program::File) return run_path(fs::absolute(target, ignored));

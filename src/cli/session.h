@@ -8,8 +8,6 @@
 
 namespace imugi {
 
-class LineEditor;
-
 class Session {
  public:
   Session(Thread& thread, const Invocation& invocation)
@@ -39,8 +37,8 @@ class Session {
   void print_banner() const;
   Result<void> prepare_prompt();
   void run_prompt();
-  Result<Ref<Code>> read_statement(LineEditor& editor);
-  Result<bool> read_line(LineEditor& editor, Literal prompt_name, std::string& source);
+  Result<Ref<Code>> read_statement();
+  Result<bool> read_line(Literal prompt_name, std::string& source);
 
   Thread& t;
   const Invocation& invocation_;

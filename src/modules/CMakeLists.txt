@@ -20,6 +20,8 @@ function(imugi_optional_module name header)
   endif()
 endfunction()
 
+imugi_optional_module(libedit histedit.h)
+imugi_optional_module(libffi ffi.h)
 imugi_optional_module(zlib zlib.h)
 imugi_optional_module(hashlib openssl/core.h)
 imugi_optional_module(bz2 bzlib.h)

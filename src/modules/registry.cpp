@@ -25,6 +25,7 @@ namespace imugi {
   X(kMmapModule) X(kMultiprocessingModule) X(kSharedMemoryModule) X(kProfilerModule) \
   /* Those that load a library. */ \
   X(kZlibModule) X(kBz2Module) X(kLzmaModule) X(kExpatModule) X(kSqliteModule) X(kHashlibModule) \
+  X(kLibeditModule) X(kLibffiModule) \
   /* The list ends here. */
 // clang-format on
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -12,6 +13,7 @@
 #include "object/frame.h"
 #include "object/interpreter.h"
 #include "types/set/set.h"
+#include "types/struct_sequence.h"
 
 namespace imugi {
 namespace {
@@ -165,6 +167,36 @@ Result<int> wait_for_signal(Thread& t, SignalSet wanted) {
   return system_call(t, [&] { return sigwaitinfo(&wanted.bits, nullptr); });
 }
 
+constexpr const char* kDetailFields[] = {"si_signo", "si_code", "si_errno", "si_pid", "si_uid", "si_status", "si_band"};
+constinit const TypeSpec kDetailsSpec = struct_sequence<kDetailFields>("signal.struct_siginfo");
+
+// None if the time runs out.
+Result<Ref<>> wait_for_details(Thread& t, const sigset_t& wanted, std::optional<Nanoseconds> deadline) {
+  siginfo_t details{};
+  int number = TRY(blocking(t, [&] {
+    timespec left = to_timespec(std::max<Nanoseconds>(deadline.value_or(0) - read_clock(), 0));
+    return sigtimedwait(&wanted, &details, deadline ? &left : nullptr);
+  }));
+  if (number < 0 && errno == EAGAIN) return t.none();
+  TRY(check(t, number));
+  return make_struct_sequence<kDetailFields>(t, kDetailsSpec, details.si_signo, details.si_code, details.si_errno,
+                                             details.si_pid, details.si_uid, details.si_status, details.si_band);
+}
+
+Result<Ref<>> wait_without_limit(Thread& t, SignalSet wanted) { return wait_for_details(t, wanted.bits, std::nullopt); }
+
+Result<Ref<>> wait_with_limit(Thread& t, SignalSet wanted, Object& seconds) {
+  Nanoseconds limit = TRY(to_nanoseconds(t, seconds));
+  if (limit < 0) return t.raise(exc::ValueError, "timeout must be non-negative");
+  return wait_for_details(t, wanted.bits, deadline_after(limit));
+}
+
+Result<void> signal_process(Thread& t, int descriptor, int number, Object& details, int flags) {
+  if (!t.is_none(details)) return t.raise(exc::TypeError, "siginfo must be None");
+  TRY(check(t, syscall(SYS_pidfd_send_signal, descriptor, number, nullptr, flags)));
+  return t.check_signals();
+}
+
 // --- Timers ---
 
 unsigned set_alarm(Thread&, int seconds) { return alarm(seconds); }
@@ -206,6 +238,9 @@ constexpr Method kSignalFunctions[] = {
     function<signals_from<sigfillset>>("valid_signals($module, /)"),
     function<change_signal_mask>("pthread_sigmask($module, how, mask, /)"),
     function<wait_for_signal>("sigwait($module, sigset, /)"),
+    function<wait_without_limit>("sigwaitinfo($module, sigset, /)"),
+    function<wait_with_limit>("sigtimedwait($module, sigset, timeout, /)"),
+    function<signal_process>("pidfd_send_signal($module, pidfd, signalnum, siginfo=None, flags=0, /)"),
     function<set_alarm>("alarm($module, seconds, /)"),
     function<set_timer>("setitimer($module, which, seconds, interval=0, /)"),
     function<get_timer>("getitimer($module, which, /)"),
@@ -227,6 +262,7 @@ constexpr Module::IntConstant kSignalConstants[] = {
 
 Result<void> set_up_signal(Thread& t, Module& module) {
   TRY(module.add_constants(t, kSignalConstants));
+  TRY(module.add_types(t, {&kDetailsSpec}));
   TRY(module.add(t, "SIGRTMIN", SIGRTMIN));
   TRY(module.add(t, "SIGRTMAX", SIGRTMAX));
   t.state<SignalState>().timer_error = TRY(make_class(t, "signal.itimer_error", t.type(exc::OSError)));

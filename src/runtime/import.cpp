@@ -5,6 +5,7 @@
 #include "object/interpreter.h"
 #include "object/module.h"
 #include "object/protocols.h"
+#include "runtime/import_reports.h"
 
 namespace imugi {
 
@@ -70,7 +71,7 @@ Result<Ref<>> find_or_load(Thread& t, Str& name) {
   }
   TRY(audit(t, "import", name, nullptr, sys_attribute(t, "path"), sys_attribute(t, "meta_path"),
             sys_attribute(t, "path_hooks")));
-  return call_method(t, *interpreter.importlib, "_find_and_load", name, interpreter.builtin_import);
+  return load_with_reports(t, name);
 }
 
 Result<Ref<>> import_and_select(Thread& t, Str& name, Object* globals, Object* from_list, int level) {

@@ -1,9 +1,12 @@
 // From bare objects to an interpreter that can import and print.
 #include <fcntl.h>
 
+#include <cstdio>
+
 #include "bind/bind.h"
 #include "modules/registry.h"
 #include "modules/signal.h"
+#include "object/characters.h"
 #include "object/code.h"
 #include "runtime/phases.h"
 #include "types/code/marshal.h"
@@ -22,11 +25,22 @@ Result<Ref<Module>> add_native_module(Thread& t, std::string_view name) {
   return register_module(t, TRY(Module::make_native(t, *find_native_module(name))));
 }
 
+void write_early(Thread&, Str& text) { std::fputs(lenient_utf8(text).c_str(), stderr); }
+constexpr Method kEarlyStreamFunctions[] = {function<write_early>("write(text, /)")};
+
+// With -v, importlib reports to sys.stderr before _io has been imported.
+Result<void> install_early_stderr(Thread& t, Module& sys) {
+  Ref<Module> stream = TRY(Module::make(t, t.name("stderr")));
+  TRY(stream->add_functions(t, kEarlyStreamFunctions));
+  return sys.add(t, "stderr", stream);
+}
+
 Result<void> install_importlib(Thread& t) {
   Interpreter& interpreter = t.interpreter;
   interpreter.modules = TRY(Dict::make(t));
   Ref<Module> sys = TRY(add_native_module(t, "sys"));
   interpreter.sys = retain(sys->dict);
+  if (interpreter.config.verbose > 0) TRY(install_early_stderr(t, *sys));
   interpreter.builtins = retain(TRY(add_native_module(t, "builtins"))->dict);
   interpreter.builtin_import = retain(interpreter.builtins->find(t, "__import__"));
   interpreter.builtin_len = retain(interpreter.builtins->find(t, "len")).release();
@@ -79,7 +93,11 @@ Result<Ref<>> open_standard_stream(Thread& t, Object& io, int descriptor, const 
   Ref<> raw = is_raw ? retain(buffer) : TRY(get_attribute(t, *buffer, "raw"));
   TRY(set_attribute(t, *raw, "name", TRY(Str::make(t, name)).get()));
   bool by_line = !config.unbuffered && (descriptor == 2 || TRY(is_true(t, *TRY(call_method(t, *raw, "isatty")))));
-  std::string_view encoding = config.stream_encoding.empty() ? std::string_view("utf-8") : config.stream_encoding;
+  Ref<> encoding = retain(t.name("utf-8"));
+  if (!config.stream_encoding.empty()) {
+    Ref<> name = TRY(decode_file_name(t, config.stream_encoding));
+    encoding = TRY(get_attribute(t, *TRY(call(t, *TRY(import_attribute(t, "_codecs", "lookup")), name)), "name"));
+  }
   std::string_view errors = descriptor == 2                ? "backslashreplace"
                             : config.stream_errors.empty() ? std::string_view("strict")
                                                            : config.stream_errors;

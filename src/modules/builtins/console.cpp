@@ -1,5 +1,9 @@
 // print() and input().
+#include <unistd.h>
+
 #include "modules/builtins/builtins.h"
+#include "modules/builtins/line_editor.h"
+#include "object/exception.h"
 
 namespace imugi {
 namespace {
@@ -33,16 +37,25 @@ Result<void> builtin_print(Thread& t, Rest values, Object& separator, Object& en
   return {};
 }
 
+Result<bool> has_descriptor(Thread& t, Object& stream, int descriptor) {
+  Ref<> number = call_method(t, stream, "fileno").or_null();
+  if (!number && !t.catch_error(exc::Exception)) return Failure{};
+  return number && is<Int>(*number) && number->as<Int>().to_int64() == descriptor;
+}
+
 Result<Ref<>> builtin_input(Thread& t, Object* prompt) {
   Ref<> input = TRY(standard_stream(t, "stdin", false));
   Ref<> output = TRY(standard_stream(t, "stdout", false));
   Ref<> errors = TRY(standard_stream(t, "stderr", false));
   TRY(audit(t, "builtins.input", prompt));
-  if (prompt != nullptr) TRY(write_as_text(t, *output, *prompt));
+  Ref<> editor = TRY(find_line_editor(t));
+  bool edits = editor && TRY(has_descriptor(t, *input, STDIN_FILENO)) && TRY(has_descriptor(t, *output, STDOUT_FILENO));
+  if (prompt != nullptr && !edits) TRY(write_as_text(t, *output, *prompt));
   for (Object* stream : {errors.get(), output.get()}) {
     if (!call_method(t, *stream, "flush").or_null() && !t.catch_error(exc::Exception)) return Failure{};
   }
-  Ref<> line = TRY(call_method(t, *input, "readline"));
+  Ref<> line = TRY(edits ? run_line_editor(t, *editor, *TRY(str(t, prompt != nullptr ? *prompt : t.name(""))))
+                         : call_method(t, *input, "readline"));
   if (!is<Str>(*line) && !is<Bytes>(*line)) return t.raise(exc::TypeError, "object.readline() returned non-string");
   Size size = line->as<VarObject>().size;
   if (size == 0) return t.raise(exc::EOFError, "EOF when reading a line");
@@ -57,6 +70,23 @@ constexpr Method kConsoleFunctions[] = {
 };
 
 }  // namespace
+
+Result<Ref<>> run_line_editor(Thread& t, Object& editor, Str& prompt) {
+  ++t.tracer_depth;
+  t.tracing_changed();
+  auto line = call(t, editor, prompt);
+  --t.tracer_depth;
+  t.tracing_changed();
+  if (line.failed() && t.error_is(exc::KeyboardInterrupt)) t.error()->traceback = nullptr;
+  return line;
+}
+
+Maybe find_line_editor(Thread& t) {
+  Ref<> modules = retain(sys_attribute(t, "modules"));
+  Ref<> readline = modules ? TRY(find_item(t, *modules, t.name("readline"))) : nullptr;
+  if (!readline || isatty(STDIN_FILENO) == 0 || isatty(STDOUT_FILENO) == 0) return nullptr;
+  return find_attribute(t, *readline, "_edit_line");
+}
 
 Result<void> add_console_builtins(Thread& t, Module& module) { return module.add_functions(t, kConsoleFunctions); }
 

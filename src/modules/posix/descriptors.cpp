@@ -8,6 +8,7 @@
 #include <climits>
 
 #include "modules/io/text_codec.h"
+#include "modules/io_vectors.h"
 #include "modules/posix/posix.h"
 #include "object/interpreter.h"
 
@@ -61,14 +62,9 @@ Result<Size> write_bytes_at(Thread& t, int descriptor, Buffer bytes, int64_t off
 template <bool kReads>
 Result<Size> transfer_many(Thread& t, int descriptor, Object& given) {
   if (!is_sequence(given)) return t.raise(exc::TypeError, "{}() arg 2 must be a sequence", kReads ? "readv" : "writev");
-  Ref<Tuple> items = TRY(Tuple::from_iterable(t, given));
-  Vector<Buffer> buffers;
-  Vector<iovec> pieces;
-  for (Object* item : *items) {
-    TRY(buffers.push(t, TRY(get_buffer(t, *item, kReads))));
-    TRY(pieces.push(t, {buffers.back().data, static_cast<size_t>(buffers.back().size)}));
-  }
-  return system_call(t, [&] { return (kReads ? readv : writev)(descriptor, pieces.data(), pieces.size()); });
+  IoVectors pieces;
+  TRY(pieces.add_all(t, given, kReads));
+  return system_call(t, [&] { return (kReads ? readv : writev)(descriptor, pieces.data(), pieces.count()); });
 }
 
 Result<Size> send_file(Thread& t, int target, int source, std::optional<off_t> offset, Size count) {

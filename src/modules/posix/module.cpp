@@ -178,7 +178,7 @@ constexpr Method kSystemFunctions[] = {
 
 Result<void> set_up_posix(Thread& t, Module& module) {
   for (auto add_part : {add_status, add_paths, add_directories, add_descriptors, add_processes, add_identity,
-                        add_spawning, add_scheduling, add_extended_attributes, add_constants}) {
+                        add_spawning, add_scheduling, add_extended_attributes, add_linux, add_constants}) {
     TRY(add_part(t, module));
   }
   TRY(module.add(t, "environ", read_environment(t)));

@@ -21,6 +21,7 @@ Result<void> add_identity(Thread& t, Module& module);
 Result<void> add_spawning(Thread& t, Module& module);
 Result<void> add_scheduling(Thread& t, Module& module);
 Result<void> add_extended_attributes(Thread& t, Module& module);
+Result<void> add_linux(Thread& t, Module& module);
 Result<void> add_constants(Thread& t, Module& module);
 
 // dir_fd=None: where a relative path starts.

@@ -1,5 +1,6 @@
 // Socket addresses, and the lookup of names.
 #include <arpa/inet.h>
+#include <net/if.h>
 #include <unistd.h>
 
 #include <climits>
@@ -52,6 +53,58 @@ Result<Address> local_address(Thread& t, Object& given) {
   return address;
 }
 
+Result<unsigned> interface_index(Thread& t, Path name) {
+  if (unsigned index = if_nametoindex(name.text())) return index;
+  return t.raise(exc::OSError, "no interface with this name");
+}
+
+Result<Ref<>> interface_name(Thread& t, unsigned index) {
+  char name[IF_NAMESIZE];
+  if (if_indextoname(index, name) == nullptr) return t.raise_os_error(errno);
+  return system_text(t, name);
+}
+
+Result<Ref<List>> all_interfaces(Thread& t) {
+  std::unique_ptr<struct if_nameindex, void (*)(struct if_nameindex*)> found(if_nameindex(), if_freenameindex);
+  if (!found) return t.raise_os_error(errno);
+  Ref<List> rows = TRY(List::make(t));
+  for (auto* row = found.get(); row->if_index != 0; ++row)
+    TRY(rows->append(t, TRY(tuple_of(t, row->if_index, TRY(system_text(t, row->if_name))))));
+  return rows;
+}
+
+Result<Address> netlink_address(Thread& t, Object& given) {
+  Tuple* parts = cast_if<Tuple>(given);
+  if (parts == nullptr || parts->size != 2)
+    return t.raise(exc::TypeError, "AF_NETLINK address must be a pair (pid, groups)");
+  Address address;
+  address.kernel = {AF_NETLINK, 0, static_cast<uint32_t>(TRY(to_int64(t, (*parts)[0]))),
+                    static_cast<uint32_t>(TRY(to_int64(t, (*parts)[1])))};
+  address.size = sizeof address.kernel;
+  return address;
+}
+
+Result<Address> packet_address(Thread& t, Object& given) {
+  Tuple* parts = cast_if<Tuple>(given);
+  if (parts == nullptr || parts->size < 2 || parts->size > 5)
+    return t.raise(exc::TypeError, "AF_PACKET address must be a tuple of two to five elements");
+  auto number = [&](Size i, int highest) { return i < parts->size ? convert_integer(t, (*parts)[i], 0, highest) : 0; };
+  Address address;
+  address.size = sizeof address.link;
+  address.link.sll_family = AF_PACKET;
+  address.link.sll_ifindex = static_cast<int>(if_nametoindex(TRY(Path::from(t, (*parts)[0])).text()));
+  if (address.link.sll_ifindex == 0) return t.raise_os_error(ENODEV);
+  address.link.sll_protocol = htons(TRY(number(1, UINT16_MAX)));
+  address.link.sll_pkttype = TRY(number(2, UINT8_MAX));
+  address.link.sll_hatype = TRY(number(3, UINT16_MAX));
+  if (parts->size < 5) return address;
+  Buffer hardware = TRY(get_buffer(t, (*parts)[4]));
+  if (hardware.size > 8) return t.raise(exc::ValueError, "Hardware address must be 8 bytes or less");
+  address.link.sll_halen = hardware.size;
+  std::copy_n(hardware.data, hardware.size, address.link.sll_addr);
+  return address;
+}
+
 Result<Ref<List>> address_info(Thread& t, Object& host, Object& port, int family, int kind, int protocol, int flags) {
   if (!t.is_none(host) && !is<Str>(host) && !is<Bytes>(host)) {
     return t.raise(exc::TypeError, "getaddrinfo() argument 1 must be string or None");
@@ -93,7 +146,19 @@ Result<Ref<Str>> host_by_name(Thread& t, Object& host) {
   return TRY(Address::of_host(t, AF_INET, host)).host_text(t);
 }
 
-// The resolver that this uses gives no aliases.
+// The resolver that these two use gives no aliases.
+Result<Ref<Tuple>> host_with_addresses(Thread& t, Object& host) {
+  TRY(audit(t, "socket.gethostbyname", host));
+  Path name{.encoded = TRY(encode_host(t, host))};
+  AddressList found = TRY(
+      resolve(t, name.text(), nullptr, {.ai_flags = AI_CANONNAME, .ai_family = AF_INET, .ai_socktype = SOCK_STREAM}));
+  Ref<List> addresses = TRY(List::make(t));
+  for (const addrinfo* info = found.get(); info != nullptr; info = info->ai_next)
+    TRY(addresses->append(t, TRY(Address::copy_of(*info).host_text(t))));
+  Ref<> canonical = TRY(system_text(t, found->ai_canonname));
+  return tuple_of(t, canonical, TRY(List::make(t)), addresses);
+}
+
 Result<Ref<Tuple>> host_by_address(Thread& t, Object& host) {
   TRY(audit(t, "socket.gethostbyaddr", host));
   Address address = TRY(Address::of_host(t, AF_UNSPEC, host));
@@ -111,6 +176,18 @@ Result<Ref<>> own_host_name(Thread& t) {
   char name[HOST_NAME_MAX + 1] = {};
   TRY(check(t, gethostname(name, HOST_NAME_MAX)));
   return system_text(t, name);
+}
+
+Result<void> set_host_name(Thread& t, Path name) {
+  TRY(audit(t, "socket.sethostname", name.given));
+  return check(t, sethostname(name.text(), name.encoded->size));
+}
+
+Result<Ref<>> service_by_port(Thread& t, int port, std::optional<CString> protocol) {
+  if (port < 0 || port > 0xffff) return t.raise(exc::OverflowError, "getservbyport: port must be 0-65535.");
+  const servent* service = getservbyport(htons(port), protocol ? protocol->text : nullptr);
+  if (service == nullptr) return t.raise(exc::OSError, "port/proto not found");
+  return system_text(t, service->s_name);
 }
 
 Result<int> service_by_name(Thread& t, CString name, std::optional<CString> protocol) {
@@ -157,6 +234,12 @@ constexpr Method kNameFunctions[] = {
     function<name_info>("getnameinfo($module, sockaddr, flags, /)"),
     function<host_by_name>("gethostbyname($module, host, /)"),
     function<host_by_address>("gethostbyaddr($module, host, /)"),
+    function<host_with_addresses>("gethostbyname_ex($module, host, /)"),
+    function<set_host_name>("sethostname($module, name, /)"),
+    function<service_by_port>("getservbyport($module, port, protocolname=?, /)"),
+    function<interface_index>("if_nametoindex($module, name, /)"),
+    function<interface_name>("if_indextoname($module, index, /)"),
+    function<all_interfaces>("if_nameindex($module, /)"),
     function<own_host_name>("gethostname($module, /)"),
     function<service_by_name>("getservbyname($module, servicename, protocolname=?, /)"),
     function<protocol_by_name>("getprotobyname($module, name, /)"),
@@ -185,6 +268,8 @@ Result<Address> Address::of_host(Thread& t, int family, Object& host) {
 
 Result<Address> Address::from_object(Thread& t, int family, Object& given, const char* function) {
   if (family == AF_UNIX) return local_address(t, given);
+  if (family == AF_NETLINK) return netlink_address(t, given);
+  if (family == AF_PACKET) return packet_address(t, given);
   if (family != AF_INET && family != AF_INET6) return t.raise(exc::OSError, "{}(): bad family", function);
   bool is_v6 = family == AF_INET6;
   Tuple* parts = cast_if<Tuple>(given);
@@ -226,6 +311,15 @@ Result<Ref<>> Address::to_python(Thread& t) const {
       std::string_view path(local.sun_path, size - offsetof(sockaddr_un, sun_path));
       if (path.starts_with('\0')) return Bytes::make(t, path);
       return decode_file_name(t, path.substr(0, path.find('\0')));
+    }
+    case AF_NETLINK: return tuple_of(t, kernel.nl_pid, kernel.nl_groups);
+    case AF_PACKET: {
+      char name[IF_NAMESIZE] = {};
+      if_indextoname(link.sll_ifindex, name);
+      Ref<Bytes> hardware =
+          TRY(Bytes::make(t, {reinterpret_cast<const char*>(link.sll_addr), std::min<size_t>(link.sll_halen, 8)}));
+      return tuple_of(t, TRY(system_text(t, name)), ntohs(link.sll_protocol), link.sll_pkttype, link.sll_hatype,
+                      hardware);
     }
     default: return tuple_of(t, any.sa_family, TRY(Bytes::make(t, {any.sa_data, sizeof any.sa_data})));
   }

@@ -5,6 +5,10 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <climits>
+
+#include "modules/io_vectors.h"
+
 namespace imugi::net {
 namespace {
 
@@ -192,6 +196,59 @@ Result<Size> socket_send_to(Thread& t, Socket& self, Buffer bytes, Object& secon
   });
 }
 
+Result<Size> socket_send_message(Thread& t, Socket& self, Object& buffers, Object& control_items, int flags,
+                                 Object& given) {
+  Address address;
+  msghdr message{};
+  if (!t.is_none(given)) {
+    address = TRY(Address::from_object(t, self.family, given, "sendmsg"));
+    message.msg_name = &address.any;
+    message.msg_namelen = address.size;
+  }
+  TRY(audit(t, "socket.sendmsg", self, given));
+  IoVectors parts;
+  Vector<char> control;
+  TRY(parts.add_all(t, buffers, false));
+  TRY(pack_control(t, control_items, control));
+  message.msg_iov = parts.data();
+  message.msg_iovlen = parts.count();
+  message.msg_control = control.data();
+  message.msg_controllen = control.size();
+  return Attempt(t, self, POLLOUT).run([&] { return sendmsg(self.descriptor, &message, flags); });
+}
+
+// The first item is `bytes`, cut to what arrived, or without it the count.
+Result<Ref<Tuple>> receive_message(Thread& t, Socket& self, IoVectors& parts, Size control_size, int flags,
+                                   Ref<Bytes> bytes) {
+  if (control_size < 0 || control_size > INT_MAX)
+    return t.raise(exc::ValueError, "invalid ancillary data buffer length");
+  Address sender;
+  Ref<Bytes> control = TRY(Bytes::uninitialized(t, control_size));
+  msghdr message{&sender.any,   sender.size,
+                 parts.data(),  static_cast<size_t>(parts.count()),
+                 control->data, static_cast<size_t>(control_size)};
+  Size count = TRY(Attempt(t, self, POLLIN).run([&] { return recvmsg(self.descriptor, &message, flags); }));
+  sender.size = message.msg_namelen;
+  if (bytes) TRY(Bytes::resize(t, bytes, std::min(count, bytes->size)));
+  Ref<> first = bytes ? Ref<>(std::move(bytes)) : TRY(to_object(t, count));
+  Ref<List> items = TRY(unpack_control(t, message));
+  return tuple_of(t, first, items, message.msg_flags, TRY(sender.to_python(t)));
+}
+
+Result<Ref<Tuple>> socket_receive_message(Thread& t, Socket& self, Size size, Size control_size, int flags) {
+  if (size < 0) return t.raise(exc::ValueError, "negative buffer size in recvmsg()");
+  Ref<Bytes> bytes = TRY(Bytes::uninitialized(t, size));
+  IoVectors parts;
+  TRY(parts.add(t, bytes->data, size));
+  return receive_message(t, self, parts, control_size, flags, std::move(bytes));
+}
+
+Result<Ref<Tuple>> socket_receive_message_into(Thread& t, Socket& self, Object& buffers, Size control_size, int flags) {
+  IoVectors parts;
+  TRY(parts.add_all(t, buffers, true));
+  return receive_message(t, self, parts, control_size, flags, nullptr);
+}
+
 // --- Settings and the end of life ---
 
 Result<Ref<>> socket_option(Thread& t, Socket& self, int level, int option, int given_size) {
@@ -203,7 +260,9 @@ Result<Ref<>> socket_option(Thread& t, Socket& self, int level, int option, int 
   return Bytes::make(t, {value, size});
 }
 
-Result<void> socket_set_option(Thread& t, Socket& self, int level, int option, Object& value) {
+Result<void> socket_set_option(Thread& t, Socket& self, int level, int option, Object& value,
+                               std::optional<unsigned> size) {
+  if (size && t.is_none(value)) return check(t, setsockopt(self.descriptor, level, option, nullptr, *size));
   if (has_index(value)) {
     int number = TRY(to_int32(t, value));
     return check(t, setsockopt(self.descriptor, level, option, &number, sizeof number));
@@ -258,8 +317,11 @@ constexpr Method kSocketMethods[] = {
     method<socket_send<false>>("send($self, data, flags=0, /)"),
     method<socket_send<true>>("sendall($self, data, flags=0, /)"),
     method<socket_send_to>("sendto($self, data, flags_or_address, address=?, /)"),
+    method<socket_send_message>("sendmsg($self, buffers, ancdata=(), flags=0, address=None, /)"),
+    method<socket_receive_message>("recvmsg($self, bufsize, ancbufsize=0, flags=0, /)"),
+    method<socket_receive_message_into>("recvmsg_into($self, buffers, ancbufsize=0, flags=0, /)"),
     method<socket_option>("getsockopt($self, level, option, buffersize=0, /)"),
-    method<socket_set_option>("setsockopt($self, level, option, value, /)"),
+    method<socket_set_option>("setsockopt($self, level, option, value, optlen=?, /)"),
     method<socket_set_blocking>("setblocking($self, flag, /)"),
     method<socket_is_blocking>("getblocking($self, /)"),
     method<socket_set_timeout>("settimeout($self, timeout, /)"),

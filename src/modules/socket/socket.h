@@ -1,12 +1,15 @@
-// What the files of _socket share. The address families are AF_INET, AF_INET6 and AF_UNIX.
+// What the files of _socket share. The address families are AF_INET, AF_INET6, AF_UNIX, AF_NETLINK and AF_PACKET.
 #pragma once
 
+#include <linux/netlink.h>
 #include <netdb.h>
 #include <netinet/in.h>
+#include <netpacket/packet.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
 #include "modules/system.h"
+#include "object/vector.h"
 
 namespace imugi::net {
 
@@ -24,6 +27,8 @@ struct Address {
     sockaddr_in v4;
     sockaddr_in6 v6;
     sockaddr_un local;
+    sockaddr_nl kernel;
+    sockaddr_ll link;
     sockaddr_storage storage{};
   };
   socklen_t size = sizeof(sockaddr_storage);
@@ -38,6 +43,11 @@ struct Address {
 };
 
 Result<void> add_name_functions(Thread& t, Module& module);
+Result<void> add_control_functions(Thread& t, Module& module);
+Result<void> add_constants(Thread& t, Module& module);
+
+Result<void> pack_control(Thread& t, Object& items, Vector<char>& packed);
+Result<Ref<List>> unpack_control(Thread& t, msghdr& message);
 
 extern const TypeSpec kSocketSpec;
 // Takes over the descriptor, even on failure.

@@ -20,6 +20,26 @@ constexpr std::string_view kLibraryModules[] = {
 #include "library_modules.inc"
 };
 
+// The rest of sys.stdlib_module_names, which tools use to sort imports and so is the same on every 3.11: the native
+// modules, present or not, and the packages that distributions split off.
+constexpr std::string_view kOtherStandardModules[] = {
+    // clang-format off
+    "_abc", "_ast", "_asyncio", "_bisect", "_blake2", "_bz2", "_codecs", "_codecs_cn", "_codecs_hk",
+    "_codecs_iso2022", "_codecs_jp", "_codecs_kr", "_codecs_tw", "_collections", "_contextvars", "_crypt", "_csv",
+    "_ctypes", "_curses", "_curses_panel", "_datetime", "_dbm", "_decimal", "_elementtree", "_frozen_importlib",
+    "_frozen_importlib_external", "_functools", "_gdbm", "_hashlib", "_heapq", "_imp", "_io", "_json", "_locale",
+    "_lsprof", "_lzma", "_md5", "_msi", "_multibytecodec", "_multiprocessing", "_opcode", "_operator", "_overlapped",
+    "_pickle", "_posixshmem", "_posixsubprocess", "_queue", "_random", "_scproxy", "_sha1", "_sha256", "_sha3",
+    "_sha512", "_signal", "_socket", "_sqlite3", "_sre", "_ssl", "_stat", "_statistics", "_string", "_struct",
+    "_symtable", "_thread", "_tkinter", "_tokenize", "_tracemalloc", "_typing", "_uuid", "_warnings", "_weakref",
+    "_winapi", "_zoneinfo", "array", "atexit", "audioop", "binascii", "builtins", "cmath", "distutils", "ensurepip",
+    "errno", "faulthandler", "fcntl", "gc", "grp", "idlelib", "itertools", "lib2to3", "marshal", "math", "mmap",
+    "msilib", "msvcrt", "nis", "nt", "ossaudiodev", "posix", "pwd", "pyexpat", "readline", "resource", "select",
+    "spwd", "sys", "syslog", "termios", "time", "tkinter", "turtle", "turtledemo", "unicodedata", "winreg",
+    "winsound", "zlib",
+    // clang-format on
+};
+
 constexpr const char* kVersionFields[] = {"major", "minor", "micro", "releaselevel", "serial"};
 constinit const TypeSpec kVersionInfoSpec =
     struct_sequence<kVersionFields>("sys.version_info", type_flag::kNoInstances);
@@ -108,8 +128,9 @@ Result<void> add_platform(Thread& t, Module& module) {
   std::sort(names.begin(), names.end());
   Ref<Tuple> tuple = TRY(Tuple::make(t, std::ssize(names)));
   for (Size i = 0; i < tuple->size; ++i) tuple->init(i, TRY(Str::make(t, names[i])));
-  Ref<Set> standard = TRY(Set::from_iterable(t, *t.types.frozenset, *tuple));
+  Ref<Set> standard = TRY(Set::from_iterable(t, *t.types.frozenset, *t.singletons.empty_tuple));
   for (std::string_view name : kLibraryModules) TRY(standard->add(t, *TRY(Str::from_ascii(t, name))));
+  for (std::string_view name : kOtherStandardModules) TRY(standard->add(t, *TRY(Str::from_ascii(t, name))));
   TRY(module.add(t, "stdlib_module_names", standard));
   return module.add(t, "builtin_module_names", tuple);
 }

@@ -10,6 +10,7 @@
 #include "bytecode/tables.h"
 #include "object/bytes_builder.h"
 #include "object/code.h"
+#include "types/code/debug_ranges.h"
 #include "types/set/set.h"
 
 namespace imugi {
@@ -284,6 +285,7 @@ Result<void> intern_and_finish(Thread& t, Code& code) {
     }
   }
   TRY(intern_constants(t, *code.constants));
+  TRY(drop_columns_if_asked(t, code));
   return code.finish(t);
 }
 
