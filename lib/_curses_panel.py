@@ -16,7 +16,7 @@ _lib = _Library("_curses_panel", "libpanelw.so.6", {
     "iPii": "move_panel",
 })
 _panels: _WeakValueDictionary[int, panel] = _WeakValueDictionary()  # By address.
-version = "2.1"
+version = __version__ = "2.1"
 
 
 class error(Exception):

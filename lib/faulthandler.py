@@ -1,19 +1,23 @@
 """Prints the stacks of running threads, on demand, after a delay, or when a signal arrives."""
 
+# This may be imported at start-up, so it loads no other Python source.
 import _faulthandler
+import _signal as signal  # type: ignore[import]
 import _thread
-import os
-import signal
+import posix
 import sys
-from types import FrameType
-from typing import TextIO
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType
+    from typing import TextIO
 
 _FATAL_SIGNALS = (signal.SIGBUS, signal.SIGILL, signal.SIGFPE, signal.SIGABRT, signal.SIGSEGV)
 _files: dict[int, object] = {}  # By watched signal; keeps each descriptor open.
 _watchdog: _thread.LockType | None = None  # Held until the pending dump is cancelled.
 
 
-def _descriptor(file: TextIO | int | None) -> int:
+def _descriptor(file: "TextIO | int | None") -> int:
     stream = sys.stderr if file is None else file
     if stream is None:
         raise RuntimeError("sys.stderr is None")
@@ -25,7 +29,7 @@ def _descriptor(file: TextIO | int | None) -> int:
     return stream.fileno()
 
 
-def _describe(title: str, frame: FrameType | None) -> str:
+def _describe(title: str, frame: "FrameType | None") -> str:
     lines = [f"{title} (most recent call first):\n"]
     while frame is not None:
         lines.append(f'  File "{frame.f_code.co_filename}", line {frame.f_lineno} in {frame.f_code.co_name}\n')
@@ -40,14 +44,14 @@ def _other_threads() -> list[str]:
 
 
 def _write(descriptor: int, text: str) -> None:
-    os.write(descriptor, text.encode("ascii", "backslashreplace"))
+    posix.write(descriptor, text.encode("ascii", "backslashreplace"))
 
 
-def dump_traceback(file: TextIO | int | None = None, all_threads: bool = True) -> None:
+def dump_traceback(file: "TextIO | int | None" = None, all_threads: bool = True) -> None:
     _faulthandler.dump(_descriptor(file), all_threads)
 
 
-def dump_traceback_later(timeout: float, repeat: bool = False, file: TextIO | int | None = None,
+def dump_traceback_later(timeout: float, repeat: bool = False, file: "TextIO | int | None" = None,
                          exit: bool = False) -> None:
     """The dump needs the GIL, so native code that never releases it delays the dump."""
     global _watchdog
@@ -63,7 +67,7 @@ def dump_traceback_later(timeout: float, repeat: bool = False, file: TextIO | in
         while not cancelled.acquire(timeout=timeout):
             _write(descriptor, f"Timeout ({timedelta(seconds=timeout)})!\n" + "\n".join(_other_threads()))
             if exit:
-                os._exit(1)
+                posix._exit(1)
             if not repeat:
                 return
 
@@ -77,7 +81,7 @@ def cancel_dump_traceback_later() -> None:
         _watchdog = None
 
 
-def _watch(signum: int, file: TextIO | int | None, all_threads: bool, chain: bool) -> None:
+def _watch(signum: int, file: "TextIO | int | None", all_threads: bool, chain: bool) -> None:
     _faulthandler.watch(signum, _descriptor(file), all_threads, chain)
     _files[signum] = sys.stderr if file is None else file
 
@@ -88,7 +92,7 @@ def _forget(signum: int) -> bool:
     return was_watched
 
 
-def enable(file: TextIO | int | None = None, all_threads: bool = True) -> None:
+def enable(file: "TextIO | int | None" = None, all_threads: bool = True) -> None:
     for signum in _FATAL_SIGNALS:
         _watch(signum, file, all_threads, True)
 
@@ -106,7 +110,7 @@ def _refuse_fatal(signum: int) -> None:
         raise RuntimeError(f"signal {int(signum)} cannot be registered, use enable() instead")
 
 
-def register(signum: int, file: TextIO | int | None = None, all_threads: bool = True, chain: bool = False) -> None:
+def register(signum: int, file: "TextIO | int | None" = None, all_threads: bool = True, chain: bool = False) -> None:
     _refuse_fatal(signum)
     _watch(signum, file, all_threads, chain)
 

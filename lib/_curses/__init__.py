@@ -13,7 +13,7 @@ from ._window import window
 
 _Function = _typing.Callable[..., _typing.Any]
 _MOUSE_EVENT = _Struct("hiiiI")
-version = b"2.2"
+version = __version__ = b"2.2"
 ncurses_version = _typing.NamedTuple("ncurses_version", [("major", int), ("minor", int), ("patch", int)])(
     *map(int, _lib.curses_version().split()[-1].split(".")))
 globals().update(_constants.fixed_constants())

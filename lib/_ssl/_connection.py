@@ -186,7 +186,8 @@ class _SSLSocket:
                 if lib.SSL_get_shutdown(self._handle) == _RECEIVED_SHUTDOWN:
                     return 0
             if outcome not in (SSL_ERROR_WANT_READ, SSL_ERROR_WANT_WRITE) or timeout == 0:
-                raise self._error(outcome, number)
+                # As in CPython 3.11, a connection that breaks during a read or a write counts as having ended.
+                raise self._error(outcome, 0 if action in ("read", "write") else number)
             if number != EINTR:
                 _wait(socket, outcome == SSL_ERROR_WANT_WRITE, deadline, action)
 

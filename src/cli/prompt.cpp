@@ -45,7 +45,10 @@ Result<std::string> read_edited_line(Thread& t, Object& editor, const std::strin
 Result<void> start_line_editing(Thread& t) {
   if (isatty(STDIN_FILENO) == 0) return {};
   if (!import_module(t, "readline").or_null() && !t.catch_error(exc::ImportError)) return Failure{};
-  if (Ref<> hook = retain(sys_attribute(t, "__interactivehook__"))) TRY(call(t, *hook));
+  if (Ref<> hook = retain(sys_attribute(t, "__interactivehook__"))) {
+    TRY(audit(t, "cpython.run_interactivehook", hook));
+    TRY(call(t, *hook));
+  }
   return {};
 }
 
@@ -64,6 +67,7 @@ Result<void> Session::prepare_prompt() {
   const char* startup = environment_setting(config_, "PYTHONSTARTUP");
   if (startup != nullptr && invocation_.program == Invocation::Program::StandardInput) {
     Ref<Str> filename = TRY(decode_file_name(t, startup));
+    TRY(audit(t, "cpython.run_startup", filename));
     Ref<> file = TRY(call(t, *TRY(import_attribute(t, "_io", "FileIO")), filename));
     Ref<> contents = TRY(call_method(t, *file, "readall"));
     TRY(call_method(t, *file, "close"));

@@ -66,7 +66,11 @@ Result<void> Session::run_program() {
   if (!config_.safe_path)
     TRY(add_to_path(invocation_.program == Program::Module ? fs::current_path(ignored).native() : ""));
   if (invocation_.program == Program::Module) return run_module(*TRY(decode_file_name(t, target)), true);
-  if (invocation_.program == Program::Command) return run_source(target, t.name("<string>"), false);
+  if (invocation_.program == Program::Command) {
+    TRY(audit(t, "cpython.run_command", TRY(decode_file_name(t, target + '\n'))));
+    return run_source(target, t.name("<string>"), false);
+  }
+  TRY(audit(t, "cpython.run_stdin"));
   return is_interactive() ? Result<void>() : run_script(read_to_end(stdin), t.name("<stdin>"));
 }
 
@@ -77,6 +81,7 @@ Result<void> Session::add_to_path(std::string_view folder) {
 }
 
 Result<void> Session::run_module(Str& name, bool sets_argv) {
+  TRY(audit(t, "cpython.run_module", name));
   TRY(call(t, *TRY(import_attribute(t, "runpy", "_run_module_as_main")), name, sets_argv));
   return {};
 }
@@ -88,6 +93,7 @@ Result<void> Session::run_path(const std::string& path) {
     TRY(add_to_path(path));
     return run_module(t.name("__main__"), false);
   }
+  TRY(audit(t, "cpython.run_file", filename));
   std::FILE* file = std::fopen(path.c_str(), "rbe");
   if (file == nullptr) {
     int number = errno;
@@ -184,6 +190,10 @@ bool Session::handle_error(bool may_exit) {
   (void)sys.set(t, "last_value", retain(error));
   (void)sys.set(t, "last_traceback", t.or_none(error->traceback.get()));
   Ref<> hook = retain(sys_attribute(t, "excepthook"));
+  if (audit(t, "sys.excepthook", hook, error->type, error, error->traceback).failed()) {
+    if (t.catch_error(exc::RuntimeError)) return false;  // How an audit hook suppresses the report.
+    t.report_unraisable(nullptr, "in audit hook");
+  }
   if (!hook) {
     write_to_stderr(t, "sys.excepthook is missing\n");
   } else if (call(t, *hook, error->type, error, error->traceback).or_null()) {

@@ -1,5 +1,6 @@
 // _locale: the C library's locale, which belongs to the whole process.
 #include <langinfo.h>
+#include <libintl.h>
 
 #include <climits>
 #include <clocale>
@@ -102,7 +103,36 @@ Result<Ref<>> locale_item(Thread& t, int item) {
   return t.raise(exc::ValueError, "unsupported langinfo constant");
 }
 
+// --- The C library's message catalogues, for programs that call C code with translations ---
+
+const char* or_null(std::optional<CString> text) { return text ? text->text : nullptr; }
+
+Result<Ref<>> translate_for(Thread& t, std::optional<CString> domain, CString message, int category) {
+  return system_text(t, dcgettext(or_null(domain), message.text, category));
+}
+Result<Ref<>> translate_in(Thread& t, std::optional<CString> domain, CString message) {
+  return translate_for(t, domain, message, LC_MESSAGES);
+}
+Result<Ref<>> translate(Thread& t, CString message) { return translate_in(t, std::nullopt, message); }
+
+Result<Ref<>> choose_domain(Thread& t, std::optional<CString> domain) {
+  return system_text(t, textdomain(or_null(domain)));
+}
+Result<Ref<>> bind_folder(Thread& t, CString domain, std::optional<Path> folder) {
+  if (*domain.text == 0) return t.raise(exc::ValueError, "domain must be a non-empty string");
+  return system_text(t, bindtextdomain(domain.text, folder ? folder->text() : nullptr));
+}
+Result<Ref<>> bind_encoding(Thread& t, CString domain, std::optional<CString> encoding) {
+  return system_text(t, bind_textdomain_codeset(domain.text, or_null(encoding)));
+}
+
 constexpr Method kLocaleFunctions[] = {
+    function<translate>("gettext($module, msg, /)"),
+    function<translate_in>("dgettext($module, domain, msg, /)"),
+    function<translate_for>("dcgettext($module, domain, msg, category, /)"),
+    function<choose_domain>("textdomain($module, domain, /)"),
+    function<bind_folder>("bindtextdomain($module, domain, dir, /)"),
+    function<bind_encoding>("bind_textdomain_codeset($module, /, domain, codeset)"),
     function<set_locale>("setlocale($module, category, locale=None, /)"),
     function<number_conventions>("localeconv($module, /)"),
     function<collate>("strcoll($module, os1, os2, /)"),
