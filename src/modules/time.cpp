@@ -139,8 +139,8 @@ Result<Ref<Str>> calendar_as_text(Thread& t, Object* given) {
   return plain_time_text(t, TRY(checked_calendar_time(t, "asctime", given)));
 }
 
-Result<Ref<Str>> seconds_as_text(Thread& t, Object& seconds) {
-  return plain_time_text(t, TRY(split_time(t, localtime_r, seconds)));
+Result<Ref<Str>> seconds_as_text(Thread& t, Object* seconds) {
+  return plain_time_text(t, TRY(split_time(t, localtime_r, *t.or_none(seconds))));
 }
 
 Result<double> calendar_to_seconds(Thread& t, Object& given) {
@@ -206,7 +206,7 @@ constexpr Method kTimeFunctions[] = {
     function<calendar_time<gmtime_r>>("gmtime($module, seconds=None, /)"),
     function<calendar_time<localtime_r>>("localtime($module, seconds=None, /)"),
     function<calendar_as_text>("asctime($module, tuple=?, /)"),
-    function<seconds_as_text>("ctime($module, seconds=None, /)"),
+    function<seconds_as_text>("ctime([seconds])"),
     function<calendar_to_seconds>("mktime($module, tuple, /)"),
     function<format_time>("strftime($module, format, tuple=?, /)"),
     function<parse_time>("strptime($module, /, *arguments)"),

@@ -1,11 +1,11 @@
 // unicodedata. Its functions are also the methods of `ucd_3_2_0`, which knows only the characters of Unicode 3.2.
-// Those have their present properties, apart from the decompositions that IDNA depends on.
 
 #include <algorithm>
 
 #include "base/ascii.h"
 #include "base/unicode.h"
 #include "bind/bind.h"
+#include "modules/unicodedata_3_2.h"
 #include "object/str_builder.h"
 
 namespace imugi {
@@ -30,13 +30,19 @@ bool is_old(Object& database) { return database.type->spec == &kOldDatabaseSpec;
 bool knows(Object& database, char32_t c) { return !is_old(database) || unicode::assigned_in_3_2(c); }
 char32_t as_known(Object& database, OneCharacter c) { return knows(database, c.code) ? c.code : kUnassigned; }
 
-template <auto kField>
-auto character_property(Thread&, Object& database, OneCharacter c) {
-  return +(unicode::record(as_known(database, c)).*kField);
+template <auto kField, auto& kOldValues>
+const char* character_property(Thread&, Object& database, OneCharacter c) {
+  const char* present = unicode::record(as_known(database, c)).*kField;
+  return is_old(database) ? old_value_or(kOldValues, c.code, present) : present;
+}
+
+int character_combining(Thread&, Object& database, OneCharacter c) {
+  return unicode::record(as_known(database, c)).combining;
 }
 
 int character_is_mirrored(Thread&, Object& database, OneCharacter c) {
-  return unicode::has(as_known(database, c), unicode::kMirrored);
+  int present = unicode::has(as_known(database, c), unicode::kMirrored) ? 1 : 0;
+  return is_old(database) ? old_value_or(kOldMirrorings, c.code, present) : present;
 }
 std::string character_decomposition(Thread&, Object& database, OneCharacter c) {
   return unicode::decomposition(as_known(database, c));
@@ -51,6 +57,7 @@ Result<Ref<>> value_or_default(Thread& t, bool found, const Value& value, Object
 
 Result<Ref<>> character_decimal(Thread& t, Object& database, OneCharacter c, Object* fallback) {
   int value = unicode::decimal_value(as_known(database, c));
+  if (is_old(database)) value = old_value_or(kOldDecimals, c.code, value);
   return value_or_default(t, value >= 0, value, fallback, "not a decimal");
 }
 
@@ -126,10 +133,10 @@ Result<bool> text_is_normalized(Thread& t, Object& database, Str& form, Str& tex
 }
 
 constexpr Method kDatabaseMethods[] = {
-    method<character_property<&unicode::Record::category>>("category($self, chr, /)"),
-    method<character_property<&unicode::Record::bidirectional>>("bidirectional($self, chr, /)"),
-    method<character_property<&unicode::Record::combining>>("combining($self, chr, /)"),
-    method<character_property<&unicode::Record::east_asian_width>>("east_asian_width($self, chr, /)"),
+    method<character_property<&unicode::Record::category, kOldCategories>>("category($self, chr, /)"),
+    method<character_property<&unicode::Record::bidirectional, kOldDirections>>("bidirectional($self, chr, /)"),
+    method<character_combining>("combining($self, chr, /)"),
+    method<character_property<&unicode::Record::east_asian_width, kOldWidths>>("east_asian_width($self, chr, /)"),
     method<character_is_mirrored>("mirrored($self, chr, /)"),
     method<character_decomposition>("decomposition($self, chr, /)"),
     method<character_decimal>("decimal($self, chr, default=?, /)"),

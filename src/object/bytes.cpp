@@ -73,7 +73,7 @@ static Result<Buffer> borrow_memory(Thread& t, Object& object, bool writable, bo
   } else {
     return t.raise(exc::TypeError, "a bytes-like object is required, not '{}'", *object.type);
   }
-  buffer.owner = retain(object);
+  if (!buffer.owner) buffer.owner = retain(object);  // A PickleBuffer passes on a loan from its own source.
   if (writable && buffer.readonly) return t.raise(exc::BufferError, "Object is not writable.");
   if (contiguous && !buffer.is_contiguous())
     return t.raise(exc::BufferError, "memoryview: underlying buffer is not C-contiguous");

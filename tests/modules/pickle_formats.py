@@ -39,3 +39,11 @@ assert (list(first), list(second)) == (list(range(60, 100)), list(range(100)))
 groups = itertools.groupby("aabccc")
 next(groups)
 print([(key, len(list(group))) for key, group in pickle.loads(pickle.dumps(groups))])
+
+source = bytearray(b"abc")
+view = memoryview(pickle.PickleBuffer(source))
+assert view.obj is source
+try:
+    source.clear()
+except BufferError:
+    print("still on loan")

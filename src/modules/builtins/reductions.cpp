@@ -98,8 +98,12 @@ Result<Ref<List>> builtin_sorted(Thread& t, Object& iterable, Object& key, int r
 constexpr Method kReductionFunctions[] = {
     function<any_item_is<false>>("all(iterable, /)"),
     function<any_item_is<true>>("any(iterable, /)"),
-    function<extreme<CompareOp::Greater>>("max(*args, **options)"),
-    function<extreme<CompareOp::Less>>("min(*args, **options)"),
+    function<extreme<CompareOp::Greater>>(
+        "max(*args, **options)",
+        "max(iterable, *, key=None[, default]) or max(first, second, *others, key=None)\n\nThe largest item."),
+    function<extreme<CompareOp::Less>>(
+        "min(*args, **options)",
+        "min(iterable, *, key=None[, default]) or min(first, second, *others, key=None)\n\nThe smallest item."),
     function<builtin_sorted>("sorted(iterable, /, *, key=None, reverse=False)"),
     function<builtin_sum>("sum(iterable, /, start=0)"),
 };

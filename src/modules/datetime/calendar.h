@@ -31,7 +31,7 @@ constexpr int ordinal_of(int year, int month, int day) {
 }
 
 struct Day {
-  int16_t year;
+  uint16_t year;
   uint8_t month, day;
 
   auto operator<=>(const Day&) const = default;
@@ -39,7 +39,7 @@ struct Day {
   constexpr int weekday() const { return (ordinal() + 6) % 7; }
 
   static constexpr Day of(int year, int month, int day) {
-    return {static_cast<int16_t>(year), static_cast<uint8_t>(month), static_cast<uint8_t>(day)};
+    return {static_cast<uint16_t>(year), static_cast<uint8_t>(month), static_cast<uint8_t>(day)};
   }
   static constexpr Day from_ordinal(int64_t ordinal) {
     auto quarters = static_cast<uint32_t>(4 * (ordinal + 305) + 3);

@@ -22,7 +22,7 @@ Result<Ref<DateTime>> from_fields(Thread& t, Type& type, int year, int month, in
 Result<Ref<>> construct_datetime(Thread& t, Type& type, const Args& args) {
   if (const uint8_t* packed = TRY(packed_argument(t, args, kPackedDaySize + kPackedClockSize, "datetime"))) {
     Object* zone = TRY(unpacked_zone(t, args));
-    Clock clock = TRY(unpack_clock(t, packed + kPackedDaySize));
+    Clock clock = unpack_clock(packed + kPackedDaySize);
     clock.fold = packed[2] >> 7;
     return DateTime::make_directly(t, type, TRY(unpack_day(t, packed)), clock, zone);
   }

@@ -90,7 +90,7 @@ inline constexpr uint8_t kPackedFold = 0x80;
 // Either part may be null.
 Result<Ref<Bytes>> pack(Thread& t, const Day* day, const Clock* clock, bool with_fold);
 Result<Day> unpack_day(Thread& t, const uint8_t* bytes);
-Result<Clock> unpack_clock(Thread& t, const uint8_t* bytes);
+Clock unpack_clock(const uint8_t* bytes);
 // The packed form, if that is what a constructor was given, or null. Pickles of Python 2 bring it as Latin-1 text.
 Result<const uint8_t*> packed_argument(Thread& t, const Args& args, Size size, const char* kind);
 Result<Object*> unpacked_zone(Thread& t, const Args& args);

@@ -51,13 +51,16 @@ Result<Ref<Bytes>> pack(Thread& t, const Day* day, const Clock* clock, bool with
   return Bytes::make(t, {bytes, size});
 }
 
+// As in CPython, fields out of range are let through. Only the year 0, which has no ordinal, is not.
 Result<Day> unpack_day(Thread& t, const uint8_t* bytes) {
-  return checked_day(t, bytes[0] << 8 | bytes[1], bytes[2] & ~kPackedFold, bytes[3]);
+  Day day = Day::of(bytes[0] << 8 | bytes[1], bytes[2] & ~kPackedFold, bytes[3]);
+  if (day.year == 0) return t.raise(exc::ValueError, "year 0 is out of range");
+  return day;
 }
 
-Result<Clock> unpack_clock(Thread& t, const uint8_t* bytes) {
-  return checked_clock(t, bytes[0] & ~kPackedFold, bytes[1], bytes[2], bytes[3] << 16 | bytes[4] << 8 | bytes[5],
-                       bytes[0] >> 7);
+Clock unpack_clock(const uint8_t* bytes) {
+  return Clock::of(bytes[0] & ~kPackedFold, bytes[1], bytes[2], bytes[3] << 16 | bytes[4] << 8 | bytes[5],
+                   bytes[0] >> 7);
 }
 
 Result<const uint8_t*> packed_argument(Thread& t, const Args& args, Size size, const char* kind) {

@@ -22,7 +22,7 @@ Result<void> append_zone_name(Thread& t, StrBuilder& out, Object* zone, Object& 
   if (!name) return {};
   Ref<> escaped = TRY(call_method(t, *name, "replace", "%", "%%"));
   if (!is<Str>(*escaped)) return t.raise(exc::TypeError, "tzname.replace() did not return a string");
-  out.append(escaped->as<Str>());
+  out.append(TRY(escaped->as<Str>().utf8(t)));
   return {};
 }
 

@@ -20,7 +20,7 @@ Result<Ref<>> time_from_fields(Thread& t, Type& type, int hour, int minute, int 
 Result<Ref<>> construct_time(Thread& t, Type& type, const Args& args) {
   if (const uint8_t* packed = TRY(packed_argument(t, args, kPackedClockSize, "time"))) {
     Object* zone = TRY(unpacked_zone(t, args));
-    return make_directly(t, type, TRY(unpack_clock(t, packed)), zone);
+    return make_directly(t, type, unpack_clock(packed), zone);
   }
   return constructor<time_from_fields, "time(hour=0, minute=0, second=0, microsecond=0, tzinfo=None, *, fold=0)">(
       t, type, args);

@@ -38,7 +38,7 @@ Result<Ref<Tuple>> call_error_handler(Thread& t, std::string_view name, Object& 
 }
 
 Result<Size> resume_position(Thread& t, Object& given, Size size) {
-  Size position = TRY(to_size(t, given));
+  Size position = TRY(to_clamped_size(t, given));
   if (position < 0) position += size;
   if (position < 0 || position > size)
     return t.raise(exc::IndexError, "position {} from error handler out of bounds", position);
