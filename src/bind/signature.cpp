@@ -41,7 +41,7 @@ struct Signatures {
 };
 
 Result<Ref<>> parse_default(Thread& t, std::string_view text) {
-  if (text == "?") return nullptr;
+  if (text.starts_with('?')) return nullptr;
   if (text == "None") return t.none();
   if (text == "True" || text == "False") return t.boolean(text == "True");
   if (text == "()") return Tuple::make(t, 0);

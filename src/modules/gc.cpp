@@ -1,8 +1,14 @@
 // The gc module: a view of the cycle collector.
+//
+// Caches borrow from a class's dict, so the dict shows as part of its class, as inline attributes do of an instance.
+// Only asking for the referents of `cls.__dict__` gives it out, and that class is never cached again.
 #include <algorithm>
 
 #include "bind/bind.h"
+#include "object/code.h"
 #include "object/interpreter.h"
+#include "object/type_setup.h"
+#include "object/vector.h"
 
 namespace imugi {
 namespace {
@@ -67,23 +73,80 @@ Result<Ref<List>> gather_objects(Thread& t, Walk walk) {
   return found;
 }
 
+// Every type, each after its base.
+Result<Vector<Type*>> all_types(Thread& t) {
+  Vector<Type*> types;
+  TRY(types.push(t, t.types.object));
+  for (Size i = 0; i < types.size(); ++i) {
+    for (Type* subclass : std::span(types[i]->subclasses, types[i]->subclass_count)) {
+      if (subclass->base.get() == types[i]) TRY(types.push(t, subclass));
+    }
+  }
+  return types;
+}
+
+Result<Vector<Object*>> sorted_class_dicts(Thread& t) {
+  Vector<Object*> dicts;
+  for (Type* type : TRY(all_types(t))) TRY(dicts.push(t, type->attributes.get()));
+  std::sort(dicts.begin(), dicts.end());
+  return dicts;
+}
+
+void traverse_as_shown(Object& object, Visitor& visit) {
+  if (!is<Type>(object)) return traverse(object, visit);
+  Type& type = object.as<Type>();
+  if (object.type->is_class()) visit.one(object.type);
+  if (type.attributes) type.attributes->traverse(visit);
+  visit(type.mro, type.bases, type.base);
+}
+
+// Only a mappingproxy, or a view or iterator got from one, can be the first to lead to a class's dict.
+Result<void> expose_class_dicts(Thread& t, Object& holder) {
+  if (holder.type->is_class() || holder.type->kind != Kind::Other || is<Function>(holder)) return {};
+  Ref<List> held = TRY(gather_objects(t, [&](Visitor& visit) { traverse(holder, visit); }));
+  for (Object* dict : *held) {
+    if (!is_exact<Dict>(*dict)) continue;
+    for (Type* type : TRY(all_types(t))) {
+      if (type->attributes.get() != dict) continue;
+      type->flags |= type_flag::kExposedDict;
+      type->modified();
+    }
+  }
+  return {};
+}
+
+// A generation of -1 stands for all.
+Result<Ref<List>> objects_of(Thread& t, Size generation) {
+  Ref<List> all = TRY(gather_objects(t, [&](Visitor& visit) {
+    for (int i = 0; i < Collector::kGenerations; ++i) {
+      if (generation == -1 || generation == i) t.collector.visit_generation(i, visit);
+    }
+  }));
+  Vector<Object*> hidden = TRY(sorted_class_dicts(t));
+  return gather_objects(t, [&](Visitor& visit) {
+    for (Object* object : *all) {
+      if (!is_exact<Dict>(*object) || !std::binary_search(hidden.begin(), hidden.end(), object)) visit.one(object);
+    }
+  });
+}
+
 Result<Ref<List>> tracked_objects(Thread& t, std::optional<Size> generation) {
   TRY(audit(t, "gc.get_objects", generation.value_or(-1)));
   if (generation >= Collector::kGenerations)
     return t.raise(exc::ValueError, "generation parameter must be less than the number of available generations (3)");
   if (generation.value_or(0) < -1) return t.raise(exc::ValueError, "generation parameter cannot be negative");
-  return gather_objects(t, [&](Visitor& visit) {
-    for (int i = 0; i < Collector::kGenerations; ++i) {
-      if (generation.value_or(-1) == -1 || generation == i) t.collector.visit_generation(i, visit);
-    }
-  });
+  return objects_of(t, generation.value_or(-1));
 }
 
 Result<Ref<List>> referents(Thread& t, Rest objects) {
   TRY(audit(t, "gc.get_referents", TRY(Tuple::from_items(t, objects))));
+  for (Object* object : objects) {
+    if (object->type->has(type_flag::kCollected)) TRY(expose_class_dicts(t, *object));
+  }
   return gather_objects(t, [&](Visitor& visit) {
     for (Object* object : objects) {
-      if (object->type->has(type_flag::kCollected)) traverse(*object, visit);
+      bool is_native_type = is<Type>(*object) && !object->as<Type>().is_class();
+      if (object->type->has(type_flag::kCollected) && !is_native_type) traverse_as_shown(*object, visit);
     }
   });
 }
@@ -100,35 +163,39 @@ Result<Ref<List>> referrers(Thread& t, Rest objects) {
         found |= std::find(wanted.begin(), wanted.end(), &object) != wanted.end();
       },
       &search);
-  Ref<List> candidates = TRY(tracked_objects(t, std::nullopt));
+  Ref<List> candidates = TRY(objects_of(t, -1));
   Ref<List> holders = TRY(List::make(t));
   for (Object* candidate : *candidates) {
     bool is_argument_tuple = is<Tuple>(*candidate) && candidate->as<Tuple>().begin() == objects.data();
-    traverse(*candidate, look);
+    traverse_as_shown(*candidate, look);
     if (std::exchange(search.found, false) && !is_argument_tuple) TRY(holders->append(t, retain(candidate)));
   }
   return holders;
 }
 
 constexpr Method kGcFunctions[] = {
-    function<set_collector_enabled<true>>("enable()"),
-    function<set_collector_enabled<false>>("disable()"),
-    function<is_collector_enabled>("isenabled()"),
-    function<collect_now>("collect(generation=2)"),
-    function<get_collector_debug>("get_debug()"),
-    function<set_collector_debug>("set_debug(flags, /)"),
-    function<by_generation<&Collector::Generation::count>>("get_count()"),
-    function<by_generation<&Collector::Generation::threshold>>("get_threshold()"),
-    function<set_thresholds>("set_threshold(threshold0, threshold1=?, threshold2=?, /)"),
-    function<collector_statistics>("get_stats()"),
-    function<tracked_objects>("get_objects(generation=None)"),
-    function<referents>("get_referents(*objs)"),
-    function<referrers>("get_referrers(*objs)"),
-    function<is_object_tracked>("is_tracked(obj, /)"),
-    function<is_object_finalized>("is_finalized(obj, /)"),
-    function<freeze_objects>("freeze()"),
-    function<unfreeze_objects>("unfreeze()"),
-    function<count_frozen_objects>("get_freeze_count()"),
+    function<set_collector_enabled<true>>("enable()", "Let the cycle collector run by itself."),
+    function<set_collector_enabled<false>>("disable()", "Stop the cycle collector from running by itself."),
+    function<is_collector_enabled>("isenabled()", "Tell whether the cycle collector runs by itself."),
+    function<collect_now>("collect(generation=2)",
+                          "Collect this generation and the younger ones; count the unreachable objects."),
+    function<get_collector_debug>("get_debug()", "Return the DEBUG_ flags that are set."),
+    function<set_collector_debug>("set_debug(flags, /)", "Set the DEBUG_ flags."),
+    function<by_generation<&Collector::Generation::count>>("get_count()",
+                                                           "Return each generation's progress towards its threshold."),
+    function<by_generation<&Collector::Generation::threshold>>("get_threshold()",
+                                                               "Return each generation's threshold."),
+    function<set_thresholds>("set_threshold(threshold0, threshold1=?, threshold2=?, /)",
+                             "Set how often each generation is collected."),
+    function<collector_statistics>("get_stats()", "Return a dict of totals for each generation."),
+    function<tracked_objects>("get_objects(generation=None)", "List the tracked objects, of one generation or of all."),
+    function<referents>("get_referents(*objs)", "List the objects that these refer to."),
+    function<referrers>("get_referrers(*objs)", "List the tracked objects that refer to any of these."),
+    function<is_object_tracked>("is_tracked(obj, /)", "Tell whether the collector watches the object."),
+    function<is_object_finalized>("is_finalized(obj, /)", "Tell whether the object's __del__ has run."),
+    function<freeze_objects>("freeze()", "Leave all the objects tracked now out of later collections."),
+    function<unfreeze_objects>("unfreeze()", "Put the frozen objects back in the oldest generation."),
+    function<count_frozen_objects>("get_freeze_count()", "Count the frozen objects."),
 };
 
 constexpr Module::IntConstant kGcConstants[] = {{"DEBUG_STATS", 1},

@@ -65,7 +65,7 @@ uint32_t Type::ensure_version() {
   for (Size i = mro->size; i-- > 0;) {
     Type& entry = (*mro)[i].as<Type>();
     if (entry.version != 0) continue;
-    if (interpreter->last_type_version == UINT32_MAX) return 0;
+    if (interpreter->last_type_version == UINT32_MAX || entry.has(type_flag::kExposedDict)) return 0;
     entry.version = ++interpreter->last_type_version;
   }
   return version;

@@ -126,7 +126,9 @@ Arguments* Parser::parameters(TokenKind closer) {
       if (is_bare && diagnosing_ && at(TypeComment)) fail_at_last_token("bare * has associated type comment");
       if (is_bare) continue;
       variadic = parameter(closer, true);
-      if (variadic && at(Equal)) return mistake(peek().position, "var-positional argument cannot have default value");
+      bool is_unpacked = variadic && variadic->annotation && variadic->annotation->is(Kind::Starred);
+      if (variadic && !is_unpacked && at(Equal))
+        return mistake(peek().position, "var-positional argument cannot have default value");
       if (!variadic || !finish_parameter(*variadic, closer)) return nullptr;
     } else if (take(DoubleStar)) {
       variadic_keywords = parameter(closer);

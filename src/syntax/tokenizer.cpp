@@ -168,7 +168,9 @@ class Tokenizer {
       found = {};
     }
     if (before_continuation != 0) found = {before_continuation, before_continuation};
-    if (brackets_.empty()) indent_to(found);
+    if (!brackets_.empty()) return false;
+    indent_to(found);
+    if (indents_.size() <= async_function_depth_) async_function_depth_ = 0;
     return false;
   }
 
@@ -263,7 +265,17 @@ class Tokenizer {
     std::string_view name(start, cursor_);
     if ((*cursor_ == '"' || *cursor_ == '\'') && is_string_prefix(name)) return scan_string(start);
     if (all_bits >= 0x80) check_unicode_name(name);
-    add(classify_name(name), start);
+    TokenKind kind = classify_name(name);
+    add((kind == Async || kind == Await) && !is_async_a_keyword(kind) ? Name : kind, start);
+  }
+
+  // Before Python 3.7, `async` and `await` were keywords only from an `async def` to the end of its body.
+  bool is_async_a_keyword(TokenKind kind) {
+    if (compilation_.options.feature_version >= 7 || async_function_depth_ != 0) return true;
+    const char* next = cursor_ + std::strspn(cursor_, " \t\f");
+    if (kind != Async || std::strncmp(next, "def", 3) != 0 || is_name_byte(next[3])) return false;
+    async_function_depth_ = indents_.size();
+    return true;
   }
 
   void check_unicode_name(std::string_view name) {
@@ -431,6 +443,7 @@ class Tokenizer {
   const char* line_start_;
   int line_;
   std::vector<Indentation> indents_{1};
+  size_t async_function_depth_ = 0;  // Of the outermost `async def` around the cursor; kept only before 3.7.
   std::vector<Token> brackets_;
   TokenList out_;
 };

@@ -167,13 +167,17 @@ void check_context(Node& node, Context expected) {
   }
 }
 
+// Of several faults, CPython reports those in a comprehension's clauses first, and a parameter list's shape last.
 void check_node(Compilation& compilation, Node& node, Context context) {
   Compilation::Descent descent(compilation);
   const NodeSchema& schema = schema_of(node.tag);
   if (schema_of(schema.category).has_position) require_sane_position(node.position);
-  check_shape(node);
+  if (!node.is(Kind::Arguments)) check_shape(node);
   check_context(node, context);
-  for (const FieldSchema& field : schema.fields) {
+  size_t count = schema.fields.size();
+  size_t first = count != 0 && std::string_view(schema.fields.back().name) == "generators" ? count - 1 : 0;
+  for (size_t i = 0; i < count; ++i) {
+    const FieldSchema& field = schema.fields[(first + i) % count];
     if (field.is_list() && field.values<Node*>(node).empty() && must_not_be_empty(node, field.name)) {
       require(false, fmt::format("empty {} on {}", field.name, schema.name));
     }
@@ -188,6 +192,7 @@ void check_node(Compilation& compilation, Node& node, Context context) {
       check_node(compilation, *child, context_of_field(node, field.name, context));
     }
   }
+  if (node.is(Kind::Arguments)) check_shape(node);
   check_pattern(node);
 }
 

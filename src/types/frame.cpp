@@ -69,7 +69,7 @@ Result<Ref<Str>> frame_repr(Thread& t, FrameObject& self) {
                      Repr{*code.filename}, self.line(), *code.name);
 }
 
-constexpr Method kFrameMethods[] = {method<clear_frame>("clear($self, /)")};
+constexpr Method kFrameMethods[] = {method<clear_frame>("clear($self, /)", "Drop the frame's variables.")};
 
 constexpr Accessor kFrameAccessors[] = {
     getter<frame_back>("f_back"),

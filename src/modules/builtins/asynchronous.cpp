@@ -78,8 +78,10 @@ Result<Ref<>> builtin_anext(Thread& t, Object& iterator, Object* fallback) {
   return wrapper;
 }
 
-constexpr Method kAsynchronousFunctions[] = {function<builtin_aiter>("aiter(async_iterable, /)"),
-                                             function<builtin_anext>("anext(aiterator, default=?, /)")};
+constexpr Method kAsynchronousFunctions[] = {
+    function<builtin_aiter>("aiter(async_iterable, /)", "Return an asynchronous iterator over an object."),
+    function<builtin_anext>("anext(aiterator, default=?, /)",
+                            "Return an awaitable for the next item; at the end it gives the default if there is one.")};
 
 }  // namespace
 

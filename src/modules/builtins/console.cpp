@@ -65,8 +65,10 @@ Result<Ref<>> builtin_input(Thread& t, Object* prompt) {
 }
 
 constexpr Method kConsoleFunctions[] = {
-    function<builtin_print>("print(*args, sep=' ', end='\\n', file=None, flush=False)"),
-    function<builtin_input>("input(prompt=?, /)"),
+    function<builtin_print>("print(*args, sep=' ', end='\\n', file=None, flush=False)",
+                            "Write the values to a text file, sys.stdout by default."),
+    function<builtin_input>("input(prompt=?'', /)",
+                            "Show a prompt, and read a line from sys.stdin without its ending."),
 };
 
 }  // namespace

@@ -188,11 +188,15 @@ Result<Ref<>> builtin_build_class(Thread& t, const Args& args) {
 }
 
 constexpr Method kEvaluationFunctions[] = {
-    function<builtin_build_class>("__build_class__(func, name, /, *bases, **keywords)"),
+    function<builtin_build_class>("__build_class__(func, name, /, *bases, **keywords)",
+                                  "Do the work of a class statement."),
     function<builtin_compile>(
-        "compile(source, filename, mode, flags=0, dont_inherit=False, optimize=-1, *, _feature_version=-1)"),
-    function<builtin_eval>("eval(source, globals=None, locals=None, /)"),
-    function<builtin_exec>("exec(source, globals=None, locals=None, /, *, closure=None)"),
+        "compile(source, filename, mode, flags=0, dont_inherit=False, optimize=-1, *, _feature_version=-1)",
+        "Turn source or a syntax tree into code, in mode 'exec', 'eval' or 'single'."),
+    function<builtin_eval>("eval(source, globals=None, locals=None, /)",
+                           "Return the value of an expression, given as source or as code."),
+    function<builtin_exec>("exec(source, globals=None, locals=None, /, *, closure=None)",
+                           "Run statements, given as source or as code."),
 };
 
 }  // namespace

@@ -135,6 +135,7 @@ constinit const TypeSpec kZipSpec = {
           s.construct = constructor<make_zip, "zip(*iterables, strict=False)">;
         },
     .methods = kZipMethods,
+    .doc = "zip(*iterables, strict=False)\n\nTuples of one item from each iterable, until the shortest ends.",
 };
 
 // map and filter.
@@ -194,6 +195,8 @@ constinit const TypeSpec kTransformSpec = {
           s.construct = make_transform<kIsFilter>;
         },
     .methods = kTransformMethods,
+    .doc = kIsFilter ? "filter(function, iterable)\n\nThe items that the function accepts; with None, the true ones."
+                     : "map(function, *iterables)\n\nThe function's results for one item from each iterable at a time.",
 };
 
 struct Reversed : Object {
@@ -272,8 +275,10 @@ Result<Ref<>> builtin_next(Thread& t, Object& iterator, Object* fallback) {
 }
 
 constexpr Method kIteratorFunctions[] = {
-    function<builtin_iter>("iter(object, sentinel=?, /)"),
-    function<builtin_next>("next(iterator, default=?, /)"),
+    function<builtin_iter>("iter(object, sentinel=?, /)",
+                           "Return an iterator over an object, or over a function's results up to a sentinel."),
+    function<builtin_next>("next(iterator, default=?, /)",
+                           "Return an iterator's next item; at its end, the default if there is one."),
 };
 
 }  // namespace

@@ -96,16 +96,17 @@ Result<Ref<List>> builtin_sorted(Thread& t, Object& iterable, Object& key, int r
 }
 
 constexpr Method kReductionFunctions[] = {
-    function<any_item_is<false>>("all(iterable, /)"),
-    function<any_item_is<true>>("any(iterable, /)"),
-    function<extreme<CompareOp::Greater>>(
-        "max(*args, **options)",
-        "max(iterable, *, key=None[, default]) or max(first, second, *others, key=None)\n\nThe largest item."),
-    function<extreme<CompareOp::Less>>(
-        "min(*args, **options)",
-        "min(iterable, *, key=None[, default]) or min(first, second, *others, key=None)\n\nThe smallest item."),
-    function<builtin_sorted>("sorted(iterable, /, *, key=None, reverse=False)"),
-    function<builtin_sum>("sum(iterable, /, start=0)"),
+    function<any_item_is<false>>("all(iterable, /)", "Tell whether no item is false."),
+    function<any_item_is<true>>("any(iterable, /)", "Tell whether some item is true."),
+    function<extreme<CompareOp::Greater>>("max",
+                                          "max(iterable, *[, default, key])\nmax(a, b, *others[, key])\n\nReturn the "
+                                          "largest item of one iterable, or of several arguments."),
+    function<extreme<CompareOp::Less>>("min",
+                                       "min(iterable, *[, default, key])\nmin(a, b, *others[, key])\n\nReturn the "
+                                       "smallest item of one iterable, or of several arguments."),
+    function<builtin_sorted>("sorted(iterable, /, *, key=None, reverse=False)",
+                             "Make a list of the items in order; equal ones keep their order."),
+    function<builtin_sum>("sum(iterable, /, start=0)", "Add the items to start, from left to right."),
 };
 
 }  // namespace

@@ -147,13 +147,14 @@ constinit const TypeSpec kProductSpec =
         "itertools.product", "Every way to take one item from each iterable.");
 constinit const TypeSpec kPermutationsSpec =
     chooser_spec<constructor<make_permutations, "permutations(iterable, r=None)">, advance_permutation>(
-        "itertools.permutations", "Every ordering of r of the items.");
+        "itertools.permutations", "permutations(iterable, r=None)\n--\n\nEvery ordering of r of the items.");
 constinit const TypeSpec kCombinationsSpec =
     chooser_spec<constructor<make_combinations<false>, "combinations(iterable, r)">, advance_combination<false>>(
-        "itertools.combinations", "Every choice of r of the items.");
+        "itertools.combinations", "combinations(iterable, r)\n--\n\nEvery choice of r of the items.");
 constinit const TypeSpec kMultisetsSpec =
     chooser_spec<constructor<make_combinations<true>, "combinations_with_replacement(iterable, r)">,
-                 advance_combination<true>>("itertools.combinations_with_replacement",
-                                            "Every choice of r items, where one may be chosen again.");
+                 advance_combination<true>>(
+        "itertools.combinations_with_replacement",
+        "combinations_with_replacement(iterable, r)\n--\n\nEvery choice of r items, where one may be chosen again.");
 
 }  // namespace imugi::itertools

@@ -184,16 +184,18 @@ void zip_longest_set_state(Thread&, ZipLongest& self, Object& filler) { self.fil
 
 constinit const TypeSpec kAccumulateSpec =
     iterator_spec<Accumulate, constructor<make_accumulate, "accumulate(iterable, func=None, *, initial=None)">,
-                  accumulate_next>("itertools.accumulate", "Running totals.",
+                  accumulate_next>("itertools.accumulate",
+                                   "accumulate(iterable, func=None, *, initial=None)\n--\n\nRunning totals.",
                                    kStatefulPickling<accumulate_reduce, accumulate_set_state>);
 constinit const TypeSpec kChainSpec = iterator_spec<Chain, positional<make_chain, "chain(*iterables)">, chain_next>(
     "itertools.chain", "The items of several iterables, one after another.", kChainMethods);
 constinit const TypeSpec kStarMapSpec =
     iterator_spec<StarMap, positional<make_star_map, "starmap(function, iterable, /)">, star_map_next>(
-        "itertools.starmap", "function(*item) for each item.", kPickling<star_map_reduce>);
+        "itertools.starmap", "starmap(function, iterable, /)\n--\n\nfunction(*item) for each item.",
+        kPickling<star_map_reduce>);
 constinit const TypeSpec kPairwiseSpec =
     iterator_spec<Pairwise, positional<make_pairwise, "pairwise(iterable, /)">, pairwise_next>(
-        "itertools.pairwise", "Each item paired with the one after it.");
+        "itertools.pairwise", "pairwise(iterable, /)\n--\n\nEach item paired with the one after it.");
 constinit const TypeSpec kZipLongestSpec =
     iterator_spec<ZipLongest, constructor<make_zip_longest, "zip_longest(*iterables, fillvalue=None)">,
                   zip_longest_next>("itertools.zip_longest", "Like zip(), but pads the shorter iterables.",

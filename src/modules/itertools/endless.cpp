@@ -125,9 +125,10 @@ constexpr Method kRepeatMethods[] = {
 
 constinit const TypeSpec kCountSpec =
     iterator_spec<Count, constructor<make_count, "count(start=0, step=1)">, count_next, count_repr>(
-        "itertools.count", "Evenly spaced numbers without end.", kPickling<count_reduce>);
+        "itertools.count", "count(start=0, step=1)\n--\n\nEvenly spaced numbers without end.", kPickling<count_reduce>);
 constinit const TypeSpec kCycleSpec = iterator_spec<Cycle, positional<make_cycle, "cycle(iterable, /)">, cycle_next>(
-    "itertools.cycle", "The items of an iterable, over and over.", kStatefulPickling<cycle_reduce, cycle_set_state>);
+    "itertools.cycle", "cycle(iterable, /)\n--\n\nThe items of an iterable, over and over.",
+    kStatefulPickling<cycle_reduce, cycle_set_state>);
 constinit const TypeSpec kRepeatSpec =
     iterator_spec<Repeat, constructor<make_repeat, "repeat(object, times=?)">, repeat_next, repeat_repr>(
         "itertools.repeat", "One object, a number of times or without end.", kRepeatMethods);

@@ -123,16 +123,20 @@ constexpr auto& kFilterMethods = kStatefulPickling<filter_reduce, filter_set_sta
 
 constinit const TypeSpec kDropWhileSpec =
     iterator_spec<Filter, positional<make_filter, "dropwhile(predicate, iterable, /)">, drop_while_next>(
-        "itertools.dropwhile", "The items from the first that fails a test onwards.", kFilterMethods);
+        "itertools.dropwhile",
+        "dropwhile(predicate, iterable, /)\n--\n\nThe items from the first that fails a test onwards.", kFilterMethods);
 constinit const TypeSpec kTakeWhileSpec =
     iterator_spec<Filter, positional<make_filter, "takewhile(predicate, iterable, /)">, take_while_next>(
-        "itertools.takewhile", "The items before the first that fails a test.", kFilterMethods);
+        "itertools.takewhile", "takewhile(predicate, iterable, /)\n--\n\nThe items before the first that fails a test.",
+        kFilterMethods);
 constinit const TypeSpec kFilterFalseSpec =
     iterator_spec<Filter, positional<make_filter, "filterfalse(function, iterable, /)">, filter_false_next>(
-        "itertools.filterfalse", "The items that fail a test.", kFilterMethods);
+        "itertools.filterfalse", "filterfalse(function, iterable, /)\n--\n\nThe items that fail a test.",
+        kFilterMethods);
 constinit const TypeSpec kCompressSpec =
     iterator_spec<Compress, constructor<make_compress, "compress(data, selectors)">, compress_next>(
-        "itertools.compress", "The items whose matching selector is true.", kPickling<compress_reduce>);
+        "itertools.compress", "compress(data, selectors)\n--\n\nThe items whose matching selector is true.",
+        kPickling<compress_reduce>);
 constinit const TypeSpec kIsliceSpec =
     iterator_spec<Islice, positional<make_islice, "islice(iterable, start, stop=?, step=?, /)">, islice_next>(
         "itertools.islice", "A slice of an iterable.", kStatefulPickling<islice_reduce, islice_set_state>);

@@ -197,7 +197,7 @@ Result<Ref<Tuple>> tee(Thread& t, Object& iterable, Size count) {
 
 constinit const TypeSpec kGroupBySpec =
     iterator_spec<GroupBy, constructor<make_group_by, "groupby(iterable, key=None)">, group_by_next>(
-        "itertools.groupby", "(key, items) for each run of items with equal keys.",
+        "itertools.groupby", "groupby(iterable, key=None)\n--\n\n(key, items) for each run of items with equal keys.",
         kStatefulPickling<reduce_group_by, restore_group_by>);
 
 constinit const TypeSpec kGroupSpec = {

@@ -63,18 +63,23 @@ Result<void> add_audit_hook(Thread& t, Object& hook) {
   if (audit(t, "sys.addaudithook").failed()) return t.catch_error(exc::Exception) ? Result<void>() : Failure{};
   Ref<List>& hooks = t.interpreter.audit_hooks;
   if (!hooks) hooks = TRY(List::make(t));
+  Collector::untrack(*hooks);  // Or gc.get_objects() would let a program remove the hooks.
   return hooks->append(t, retain(hook));
 }
 
 constexpr Method kReplaceableHooks[] = {
-    function<display_hook>("displayhook(object, /)"),
-    function<except_hook>("excepthook(exctype, value, traceback, /)"),
-    function<display_unraisable>("unraisablehook(unraisable, /)"),
-    function<breakpoint_hook>("breakpointhook(*args, **kws)"),
+    function<display_hook>("displayhook(object, /)", "Print a result at the prompt, and keep it as builtins._."),
+    function<except_hook>("excepthook(exctype, value, traceback, /)",
+                          "Print an exception and its traceback to sys.stderr."),
+    function<display_unraisable>("unraisablehook(unraisable, /)",
+                                 "Print an exception that had nowhere to go, such as one from __del__."),
+    function<breakpoint_hook>("breakpointhook(*args, **kws)",
+                              "Start the debugger that PYTHONBREAKPOINT names, or pdb."),
 };
 
-constexpr Method kAuditFunctions[] = {function<raise_audit_event>("audit(event, /, *args)"),
-                                      function<add_audit_hook>("addaudithook(hook)")};
+constexpr Method kAuditFunctions[] = {
+    function<raise_audit_event>("audit(event, /, *args)", "Pass an event to each audit hook."),
+    function<add_audit_hook>("addaudithook(hook)", "Add a function that hears of every audit event.")};
 
 }  // namespace
 

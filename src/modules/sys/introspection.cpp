@@ -38,10 +38,27 @@ Result<Ref<Dict>> by_thread(Thread& t) {
   return result;
 }
 
+// The thread that is releasing its former function, whose __del__ may not install yet another.
+template <Ref<> Thread::*kTracer>
+struct TracerChange {
+  Thread* releasing = nullptr;
+};
+
 template <Ref<> Thread::*kTracer>
 Result<void> set_tracer(Thread& t, Object& function) {
-  TRY(audit(t, kTracer == &Thread::trace_function ? Literal("sys.settrace") : Literal("sys.setprofile")));
-  Ref<> previous = std::exchange(t.*kTracer, t.is_none(function) ? nullptr : retain(function));
+  constexpr bool kIsTrace = kTracer == &Thread::trace_function;
+  Thread*& releasing = t.state<TracerChange<kTracer>>().releasing;
+  if (releasing == &t) {
+    return t.raise(exc::RuntimeError, "Cannot install a {0} function while another {0} function is being installed",
+                   kIsTrace ? "trace" : "profile");
+  }
+  TRY(audit(t, kIsTrace ? Literal("sys.settrace") : Literal("sys.setprofile")));
+  Ref<> previous = std::move(t.*kTracer);
+  t.tracing_changed();
+  releasing = &t;
+  previous = nullptr;
+  releasing = nullptr;
+  t.*kTracer = t.is_none(function) ? nullptr : retain(function);
   t.tracing_changed();
   return {};
 }
@@ -80,19 +97,24 @@ Result<Ref<>> size_of(Thread& t, Object& object, Object* fallback) {
 }
 
 constexpr Method kIntrospectionFunctions[] = {
-    function<get_frame>("_getframe(depth=0, /)"),
-    function<exception_info>("exc_info()"),
-    function<current_exception>("exception()"),
+    function<get_frame>("_getframe(depth=0, /)", "Return the frame that is this many calls above the caller's."),
+    function<exception_info>("exc_info()", "Return (type, value, traceback) of the exception being handled."),
+    function<current_exception>("exception()", "Return the exception being handled, or None."),
     function<by_thread<true>>("_current_frames()"),
     function<by_thread<false>>("_current_exceptions()"),
-    function<set_tracer<&Thread::trace_function>>("settrace(function, /)"),
-    function<get_tracer<&Thread::trace_function>>("gettrace()"),
-    function<set_tracer<&Thread::profile_function>>("setprofile(function, /)"),
-    function<get_tracer<&Thread::profile_function>>("getprofile()"),
-    function<call_tracing>("call_tracing(func, args, /)"),
-    function<reference_count>("getrefcount(object, /)"),
-    function<allocated_blocks>("getallocatedblocks()"),
-    function<size_of>("getsizeof(object, default=?)"),
+    function<set_tracer<&Thread::trace_function>>(
+        "settrace(function, /)", "Set the function that hears of this thread's calls, lines and exceptions."),
+    function<get_tracer<&Thread::trace_function>>("gettrace()", "Return this thread's trace function, or None."),
+    function<set_tracer<&Thread::profile_function>>("setprofile(function, /)",
+                                                    "Set the function that hears of this thread's calls and returns."),
+    function<get_tracer<&Thread::profile_function>>("getprofile()", "Return this thread's profile function, or None."),
+    function<call_tracing>("call_tracing(func, args, /)",
+                           "Call a function with tracing on, from inside a trace function."),
+    function<reference_count>("getrefcount(object, /)",
+                              "Count the references to an object, this call's argument included."),
+    function<allocated_blocks>("getallocatedblocks()", "Count the heap's blocks that are in use."),
+    function<size_of>("getsizeof(object, default=?)",
+                      "Return the bytes that an object takes, without what it refers to."),
 };
 
 }  // namespace

@@ -145,6 +145,7 @@ Result<Ref<>> bytearray_iterate(Thread& t, ByteArray& self) {
 Result<void> bytearray_extend(Thread& t, ByteArray& self, Object& source) {
   if (!has_buffer(source) && !is_iterable(source))
     return t.raise(exc::TypeError, "can't extend bytearray with {}", *source.type);
+  if (!has_buffer(source)) TRY(length_hint(t, source, 0));  // For what it may raise.
   Ref<> items = is<Str>(source) ? TRY(get_iterator(t, source)) : retain(source);
   Ref<Bytes> bytes = TRY(stable_bytes(t, *items));
   return self.append(t, bytes->view());
@@ -188,16 +189,18 @@ Result<Ref<Tuple>> bytearray_reduce_for(Thread& t, ByteArray& self, int protocol
 Result<Ref<Tuple>> bytearray_reduce(Thread& t, ByteArray& self) { return bytearray_reduce_for(t, self, 2); }
 
 constexpr Method kByteArrayMethods[] = {
-    method<bytearray_append>("append($self, item, /)"),
-    method<bytearray_extend>("extend($self, iterable_of_ints, /)"),
-    method<bytearray_insert>("insert($self, index, item, /)"),
-    method<bytearray_pop>("pop($self, index=-1, /)"),
-    method<bytearray_remove>("remove($self, value, /)"),
-    method<bytearray_clear>("clear($self, /)"),
-    method<bytearray_reverse>("reverse($self, /)"),
-    method<bytearray_copy>("copy($self, /)"),
-    class_method<bytes_from_hex>("fromhex($type, string, /)"),
-    static_method<bytes_make_translation>("maketrans(frm, to, /)"),
+    method<bytearray_append>("append($self, item, /)", "Add one byte at the end."),
+    method<bytearray_extend>("extend($self, iterable_of_ints, /)", "Add each byte of an iterable at the end."),
+    method<bytearray_insert>("insert($self, index, item, /)", "Put a byte in front of the one at this index."),
+    method<bytearray_pop>("pop($self, index=-1, /)", "Take out the byte at this index and return it."),
+    method<bytearray_remove>("remove($self, value, /)", "Take out the first byte with this value."),
+    method<bytearray_clear>("clear($self, /)", "Take out all the bytes."),
+    method<bytearray_reverse>("reverse($self, /)", "Turn the bytes back to front."),
+    method<bytearray_copy>("copy($self, /)", "Make a new bytearray of the same bytes."),
+    class_method<bytes_from_hex>("fromhex($type, string, /)",
+                                 "Read pairs of hexadecimal digits, with any white space between them."),
+    static_method<bytes_make_translation>(
+        "maketrans(frm, to, /)", "Make a table for translate() that maps each byte of one to its match in the other."),
     method<bytearray_capacity>("__alloc__($self, /)"),
     method<bytearray_size_of>("__sizeof__($self, /)"),
     method<bytearray_reduce>("__reduce__($self, /)"),

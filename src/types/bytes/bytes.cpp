@@ -110,8 +110,10 @@ Result<Ref<Tuple>> bytes_new_arguments(Thread& t, Bytes& self) { return tuple_of
 Size bytes_size_of(Thread&, Bytes& self) { return Size{offsetof(Bytes, data)} + self.size + 1; }
 
 constexpr Method kBytesMethods[] = {
-    class_method<bytes_from_hex>("fromhex($type, string, /)"),
-    static_method<bytes_make_translation>("maketrans(frm, to, /)"),
+    class_method<bytes_from_hex>("fromhex($type, string, /)",
+                                 "Read pairs of hexadecimal digits, with any white space between them."),
+    static_method<bytes_make_translation>(
+        "maketrans(frm, to, /)", "Make a table for translate() that maps each byte of one to its match in the other."),
     method<exact_bytes>("__bytes__($self, /)"),
     method<bytes_new_arguments>("__getnewargs__($self, /)"),
     method<bytes_size_of>("__sizeof__($self, /)"),

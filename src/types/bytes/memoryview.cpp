@@ -223,12 +223,12 @@ Size view_byte_count(Thread&, MemoryView& self) { return self.byte_count(); }
 Tuple* view_suboffsets(Thread& t, MemoryView&) { return t.singletons.empty_tuple; }
 
 constexpr Method kMemoryViewMethods[] = {
-    method<memoryview_release>("release($self, /)"),
-    method<memoryview_to_bytes>("tobytes($self, /, order='C')"),
-    method<memoryview_hex>("hex($self, /, sep=?, bytes_per_sep=1)"),
-    method<memoryview_to_list>("tolist($self, /)"),
-    method<memoryview_cast>("cast($self, /, format, shape=?)"),
-    method<memoryview_to_readonly>("toreadonly($self, /)"),
+    method<memoryview_release>("release($self, /)", "Let go of the memory; the view cannot be used afterwards."),
+    method<memoryview_to_bytes>("tobytes($self, /, order='C')", "Copy the memory into a bytes object."),
+    method<memoryview_hex>("hex($self, /, sep=?, bytes_per_sep=1)", "Write two hexadecimal digits for each byte."),
+    method<memoryview_to_list>("tolist($self, /)", "Copy the items into a list, nested by dimension."),
+    method<memoryview_cast>("cast($self, /, format, shape=?)", "View the same memory with another format or shape."),
+    method<memoryview_to_readonly>("toreadonly($self, /)", "View the same memory without the right to write."),
     method<while_live<return_self>>("__enter__($self, /)"),
     method<memoryview_exit>("__exit__($self, /, *exc_info)"),
 };

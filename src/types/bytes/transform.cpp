@@ -117,8 +117,9 @@ Result<Ref<>> bytes_join(Thread& t, VarObject& self, Object& iterable) {
   return result;
 }
 
-Result<Ref<>> bytes_translate(Thread& t, VarObject& self, std::optional<Buffer> table, const Buffer& deleted) {
+Result<Ref<>> bytes_translate(Thread& t, VarObject& self, std::optional<Buffer> table, Object& to_delete) {
   if (table && table->size != 256) return t.raise(exc::ValueError, "translation table must be 256 characters long");
+  Buffer deleted = TRY(get_buffer(t, to_delete));
   bool is_deleted[256] = {};
   for (uint8_t byte : byte_span(deleted.view())) is_deleted[byte] = true;
   BytesBuilder out(t);
@@ -155,28 +156,43 @@ Result<char> hex_separator(Thread& t, Object& separator) {
 }
 
 constexpr Method kBytesTransformMethods[] = {
-    method<bytes_is_all<ascii::is_alpha>>("isalpha($self, /)"),
-    method<bytes_is_all<ascii::is_alnum>>("isalnum($self, /)"),
-    method<bytes_is_all<ascii::is_digit>>("isdigit($self, /)"),
-    method<bytes_is_all<ascii::is_space>>("isspace($self, /)"),
-    method<bytes_is_in_case<ascii::is_lower, ascii::is_upper>>("islower($self, /)"),
-    method<bytes_is_in_case<ascii::is_upper, ascii::is_lower>>("isupper($self, /)"),
-    method<bytes_is_title>("istitle($self, /)"),
-    method<bytes_is_ascii>("isascii($self, /)"),
-    method<bytes_change_case<never_capital>>("lower($self, /)"),
-    method<bytes_change_case<always_capital>>("upper($self, /)"),
-    method<bytes_change_case<capital_if_first>>("capitalize($self, /)"),
-    method<bytes_change_case<capital_if_small>>("swapcase($self, /)"),
-    method<bytes_change_case<capital_if_starts_word>>("title($self, /)"),
-    method<bytes_justify<text::Side::Left>>("ljust($self, width, fillchar=b' ', /)"),
-    method<bytes_justify<text::Side::Right>>("rjust($self, width, fillchar=b' ', /)"),
-    method<bytes_justify<text::Side::Both>>("center($self, width, fillchar=b' ', /)"),
-    method<bytes_zero_fill>("zfill($self, width, /)"),
-    method<bytes_expand_tabs>("expandtabs($self, /, tabsize=8)"),
-    method<bytes_join>("join($self, iterable_of_bytes, /)"),
-    method<bytes_translate>("translate($self, table, /, delete=b'')"),
-    method<bytes_decode>("decode($self, /, encoding=?, errors=?)"),
-    method<bytes_hex>("hex($self, /, sep=?, bytes_per_sep=1)"),
+    method<bytes_is_all<ascii::is_alpha>>("isalpha($self, /)",
+                                          "Tell whether there are bytes, and all are ASCII letters."),
+    method<bytes_is_all<ascii::is_alnum>>("isalnum($self, /)",
+                                          "Tell whether there are bytes, and all are ASCII letters or digits."),
+    method<bytes_is_all<ascii::is_digit>>("isdigit($self, /)",
+                                          "Tell whether there are bytes, and all are ASCII digits."),
+    method<bytes_is_all<ascii::is_space>>("isspace($self, /)",
+                                          "Tell whether there are bytes, and all are ASCII white space."),
+    method<bytes_is_in_case<ascii::is_lower, ascii::is_upper>>(
+        "islower($self, /)", "Tell whether there are cased letters, and all are small."),
+    method<bytes_is_in_case<ascii::is_upper, ascii::is_lower>>(
+        "isupper($self, /)", "Tell whether there are cased letters, and all are capitals."),
+    method<bytes_is_title>("istitle($self, /)", "Tell whether there are words, each a capital and then small letters."),
+    method<bytes_is_ascii>("isascii($self, /)", "Tell whether every byte is below 128."),
+    method<bytes_change_case<never_capital>>("lower($self, /)", "Return a copy in small letters."),
+    method<bytes_change_case<always_capital>>("upper($self, /)", "Return a copy in capitals."),
+    method<bytes_change_case<capital_if_first>>(
+        "capitalize($self, /)", "Return a copy that starts with a capital and goes on in small letters."),
+    method<bytes_change_case<capital_if_small>>("swapcase($self, /)",
+                                                "Return a copy with capitals and small letters exchanged."),
+    method<bytes_change_case<capital_if_starts_word>>("title($self, /)",
+                                                      "Return a copy in which each word is capitalized."),
+    method<bytes_justify<text::Side::Left>>("ljust($self, width, fillchar=b' ', /)",
+                                            "Pad on the right up to this width."),
+    method<bytes_justify<text::Side::Right>>("rjust($self, width, fillchar=b' ', /)",
+                                             "Pad on the left up to this width."),
+    method<bytes_justify<text::Side::Both>>("center($self, width, fillchar=b' ', /)",
+                                            "Pad on both sides up to this width."),
+    method<bytes_zero_fill>("zfill($self, width, /)", "Pad with zeros on the left, after any sign, up to this width."),
+    method<bytes_expand_tabs>("expandtabs($self, /, tabsize=8)",
+                              "Replace each tab with spaces up to the next tab stop."),
+    method<bytes_join>("join($self, iterable_of_bytes, /)", "Concatenate the items, with this between each two."),
+    method<bytes_translate>("translate($self, table, /, delete=b'')",
+                            "Drop the bytes in delete, and map the rest through a table of 256."),
+    method<bytes_decode>("decode($self, /, encoding=?'utf-8', errors=?'strict')",
+                         "Read the bytes as text in this encoding."),
+    method<bytes_hex>("hex($self, /, sep=?, bytes_per_sep=1)", "Write two hexadecimal digits for each byte."),
 };
 
 }  // namespace

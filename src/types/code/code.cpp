@@ -241,9 +241,10 @@ Result<Ref<Str>> code_repr(Thread& t, Code& self) {
 Size code_size(Thread&, Code& self) { return static_cast<Size>(sizeof(Code)) + self.bytecode->size; }
 
 constexpr Method kCodeMethods[] = {
-    method<replace_code>("replace($self, /, **changes)"),
-    method<code_lines>("co_lines($self, /)"),
-    method<code_positions>("co_positions($self, /)"),
+    method<replace_code>("replace($self, /, **changes)", "Copy the code object, with some fields changed."),
+    method<code_lines>("co_lines($self, /)", "Iterate over (start offset, end offset, line)."),
+    method<code_positions>("co_positions($self, /)",
+                           "Iterate over each code unit's (line, end line, column, end column)."),
     method<slot_name>("_varname_from_oparg($self, /, oparg)"),
     method<code_size>("__sizeof__($self, /)"),
 };

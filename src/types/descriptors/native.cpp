@@ -15,7 +15,7 @@ Result<Ref<>> text_signature(Thread& t, const Method& row) {
   StrBuilder out(t);
   for (size_t mark = 0; (mark = text.find("=?")) != text.npos; text.remove_prefix(mark + 2)) {
     out.append(text.substr(0, mark));
-    out.append_ascii("=<unrepresentable>");
+    out.append_ascii(text[mark + 2] == ',' || text[mark + 2] == ')' ? "=<unrepresentable>" : "=");
   }
   out.append(text);
   return out.finish();

@@ -71,9 +71,12 @@ Result<bool> property_is_abstract(Thread& t, Property& self) {
 }
 
 constexpr Method kPropertyMethods[] = {
-    method<property_with<&Property::getter>>("getter($self, fget, /)"),
-    method<property_with<&Property::setter>>("setter($self, fset, /)"),
-    method<property_with<&Property::deleter>>("deleter($self, fdel, /)"),
+    method<property_with<&Property::getter>>("getter($self, fget, /)",
+                                             "Copy the property, with this function to read it."),
+    method<property_with<&Property::setter>>("setter($self, fset, /)",
+                                             "Copy the property, with this function to set it."),
+    method<property_with<&Property::deleter>>("deleter($self, fdel, /)",
+                                              "Copy the property, with this function to delete it."),
     method<set_property_name>("__set_name__($self, /, *args)"),
 };
 

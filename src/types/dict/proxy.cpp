@@ -56,11 +56,11 @@ void proxy_slots(Slots& s) {
 }
 
 constexpr Method kProxyMethods[] = {
-    method<proxy_get>("get($self, key, default=None, /)"),
-    method<proxy_forward<"keys">>("keys($self, /)"),
-    method<proxy_forward<"values">>("values($self, /)"),
-    method<proxy_forward<"items">>("items($self, /)"),
-    method<proxy_forward<"copy">>("copy($self, /)"),
+    method<proxy_get>("get($self, key, default=None, /)", "Return the key's value, or the default if it has none."),
+    method<proxy_forward<"keys">>("keys($self, /)", "Return the mapping's keys."),
+    method<proxy_forward<"values">>("values($self, /)", "Return the mapping's values."),
+    method<proxy_forward<"items">>("items($self, /)", "Return the mapping's (key, value) pairs."),
+    method<proxy_forward<"copy">>("copy($self, /)", "Return a copy of the mapping itself."),
     method<proxy_forward<"__reversed__">>("__reversed__($self, /)"),
     kClassGetItem,
 };

@@ -121,7 +121,7 @@ void view_slots(Slots& s) {
 
 template <DictPart kPart>
 constexpr Method kSetLikeViewMethods[] = {
-    method<view_is_disjoint>("isdisjoint($self, other, /)"),
+    method<view_is_disjoint>("isdisjoint($self, other, /)", "Tell whether the two have nothing in common."),
     method<view_iter<kPart, true>>("__reversed__($self, /)"),
 };
 constexpr Method kValuesViewMethods[] = {method<view_iter<DictPart::Values, true>>("__reversed__($self, /)")};

@@ -129,9 +129,9 @@ void fill_exception_group_slots(Slots& s) {
 }
 
 constinit const Method kExceptionGroupMethods[] = {
-    method<derive_group>("derive($self, exceptions, /)"),
-    method<split_group>("split($self, condition, /)"),
-    method<subgroup>("subgroup($self, condition, /)"),
+    method<derive_group>("derive($self, exceptions, /)", "Make a group with the same message and these exceptions."),
+    method<split_group>("split($self, condition, /)", "Return (what matches, the rest); each is a group or None."),
+    method<subgroup>("subgroup($self, condition, /)", "Return a group of the exceptions that match, or None."),
     kClassGetItem,
 };
 constinit const Accessor kExceptionGroupAccessors[] = {

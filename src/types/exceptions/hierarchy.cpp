@@ -1,6 +1,7 @@
 // BaseException, the exceptions that add a field or two, and the table of them all.
 #include "object/interpreter.h"
 #include "object/str_builder.h"
+#include "types/exceptions/docs.h"
 #include "types/exceptions/parts.h"
 #include "types/sequence.h"
 
@@ -103,8 +104,8 @@ Result<void> add_note(Thread& t, Exception& self, Object& note) {
 constexpr Method kBaseExceptionMethods[] = {
     method<reduce_exception>("__reduce__($self, /)"),
     method<set_exception_state>("__setstate__($self, state, /)"),
-    method<with_traceback>("with_traceback($self, traceback, /)"),
-    method<add_note>("add_note($self, note, /)"),
+    method<with_traceback>("with_traceback($self, traceback, /)", "Set __traceback__ and return the exception."),
+    method<add_note>("add_note($self, note, /)", "Append a string to __notes__, which tracebacks show."),
 };
 
 template <auto Member, auto Set>
@@ -250,6 +251,7 @@ constexpr TypeSpec parts_of(exc id) {
 constexpr TypeSpec describe_exception(exc id, const char* name, const TypeSpec* base) {
   TypeSpec spec = parts_of(id);
   spec.name = name;
+  spec.doc = exception_doc(id);
   spec.base = id == exc::BaseException ? nullptr : base;
   spec.flags = type_flag::kBaseType;
   return spec;

@@ -156,7 +156,7 @@ Result<Ref<Complex>> complex_conjugate(Thread& t, Complex& self) { return Comple
 Result<Ref<Tuple>> complex_new_arguments(Thread& t, Complex& self) { return tuple_of(t, self.real, self.imag); }
 
 constexpr Method kComplexMethods[] = {
-    method<complex_conjugate>("conjugate($self, /)"),
+    method<complex_conjugate>("conjugate($self, /)", "Return the number with its imaginary part negated."),
     method<exact_complex>("__complex__($self, /)"),
     method<complex_new_arguments>("__getnewargs__($self, /)"),
     method<format_method<append_formatted_complex>>("__format__($self, format_spec, /)"),

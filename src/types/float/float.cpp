@@ -141,15 +141,16 @@ Result<const char*> float_storage_format(Thread& t, Type&, CString name) {
 }
 
 constexpr Method kFloatMethods[] = {
-    method<exact_float>("conjugate($self, /)"),
+    method<exact_float>("conjugate($self, /)", "Return the number itself, since it has no imaginary part."),
     method<float_truncate>("__trunc__($self, /)"),
     method<float_floor>("__floor__($self, /)"),
     method<float_ceiling>("__ceil__($self, /)"),
     method<float_round>("__round__($self, ndigits=None, /)"),
-    method<float_ratio>("as_integer_ratio($self, /)"),
-    class_method<float_class_from_hex>("fromhex($type, string, /)"),
-    method<float_hex>("hex($self, /)"),
-    method<float_is_integer>("is_integer($self, /)"),
+    method<float_ratio>("as_integer_ratio($self, /)",
+                        "Return the exact value as (numerator, denominator), in lowest terms."),
+    class_method<float_class_from_hex>("fromhex($type, string, /)", "Read a float from text such as '0x1.8p+1'."),
+    method<float_hex>("hex($self, /)", "Write the exact value in hexadecimal, such as '0x1.8000000000000p+1'."),
+    method<float_is_integer>("is_integer($self, /)", "Tell whether the value is finite and has no fraction."),
     method<float_new_arguments>("__getnewargs__($self, /)"),
     class_method<float_storage_format>("__getformat__($type, typestr, /)"),
     method<format_method<append_formatted_float>>("__format__($self, format_spec, /)"),

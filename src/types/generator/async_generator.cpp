@@ -144,9 +144,9 @@ Result<Ref<>> athrow(Thread& t, Generator& self, Rest arguments) {
 }
 
 constexpr Method kAsyncGeneratorMethods[] = {
-    method<asend>("asend($self, value, /)"),
-    method<athrow>("athrow($self, /, *args)"),
-    method<aclose>("aclose($self, /)"),
+    method<asend>("asend($self, value, /)", "Return an awaitable that resumes the generator with this value."),
+    method<athrow>("athrow($self, /, *args)", "Return an awaitable that raises an exception inside the generator."),
+    method<aclose>("aclose($self, /)", "Return an awaitable that ends the generator with GeneratorExit."),
     kClassGetItem,
 };
 

@@ -155,9 +155,10 @@ Result<Ref<>> wrapper_throw(Thread& t, CoroutineWrapper& self, Rest arguments) {
 Result<void> wrapper_close(Thread& t, CoroutineWrapper& self) { return close_generator(t, *self.coroutine); }
 
 constexpr Method kWrapperMethods[] = {
-    method<wrapper_send>("send($self, value, /)"),
-    method<wrapper_throw>("throw($self, /, *args)"),
-    method<wrapper_close>("close($self, /)"),
+    method<wrapper_send>("send($self, value, /)", "Resume with this value, and return what is yielded next."),
+    method<wrapper_throw>("throw($self, /, *args)",
+                          "Raise an exception where it is suspended, and return what is yielded next."),
+    method<wrapper_close>("close($self, /)", "End it by raising GeneratorExit where it is suspended."),
 };
 
 constinit const TypeSpec CoroutineWrapper::spec = {
@@ -172,9 +173,10 @@ constinit const TypeSpec CoroutineWrapper::spec = {
 };
 
 constexpr Method kGeneratorMethods[] = {
-    method<send>("send($self, value, /)"),
-    method<throw_method>("throw($self, /, *args)"),
-    method<close_generator>("close($self, /)"),
+    method<send>("send($self, value, /)", "Resume with this value, and return what is yielded next."),
+    method<throw_method>("throw($self, /, *args)",
+                         "Raise an exception where it is suspended, and return what is yielded next."),
+    method<close_generator>("close($self, /)", "End it by raising GeneratorExit where it is suspended."),
 };
 
 namespace access = generator_access;

@@ -151,12 +151,14 @@ Result<Ref<>> int_class_from_bytes(Thread& t, Type& type, Object& source, Str& o
 }
 
 constexpr Method kIntMethods[] = {
-    method<int_bit_length>("bit_length($self, /)"),
-    method<int_bit_count>("bit_count($self, /)"),
-    method<int_to_bytes>("to_bytes($self, /, length=1, byteorder='big', *, signed=False)"),
-    class_method<int_class_from_bytes>("from_bytes($type, /, bytes, byteorder='big', *, signed=False)"),
-    method<int_ratio>("as_integer_ratio($self, /)"),
-    method<Int::exact>("conjugate($self, /)"),
+    method<int_bit_length>("bit_length($self, /)", "Count the binary digits of the magnitude."),
+    method<int_bit_count>("bit_count($self, /)", "Count the ones among the binary digits of the magnitude."),
+    method<int_to_bytes>("to_bytes($self, /, length=1, byteorder='big', *, signed=False)",
+                         "Write the number into this many bytes; raise OverflowError if it does not fit."),
+    class_method<int_class_from_bytes>("from_bytes($type, /, bytes, byteorder='big', *, signed=False)",
+                                       "Read a number from bytes, in 'big' or 'little' order."),
+    method<int_ratio>("as_integer_ratio($self, /)", "Return (self, 1)."),
+    method<Int::exact>("conjugate($self, /)", "Return the number itself, since it has no imaginary part."),
     method<Int::exact>("__trunc__($self, /)"),
     method<Int::exact>("__floor__($self, /)"),
     method<Int::exact>("__ceil__($self, /)"),

@@ -114,13 +114,14 @@ Result<void> copy_translation(Thread& t, Dict& table, Dict& source) {
 }
 
 constexpr Method kStrLayoutMethods[] = {
-    method<str_justify<Side::Left>>("ljust($self, width, fillchar=' ', /)"),
-    method<str_justify<Side::Right>>("rjust($self, width, fillchar=' ', /)"),
-    method<str_justify<Side::Both>>("center($self, width, fillchar=' ', /)"),
-    method<str_zero_fill>("zfill($self, width, /)"),
-    method<str_expand_tabs>("expandtabs($self, /, tabsize=8)"),
-    method<str_join>("join($self, iterable, /)"),
-    method<str_translate>("translate($self, table, /)"),
+    method<str_justify<Side::Left>>("ljust($self, width, fillchar=' ', /)", "Pad on the right up to this width."),
+    method<str_justify<Side::Right>>("rjust($self, width, fillchar=' ', /)", "Pad on the left up to this width."),
+    method<str_justify<Side::Both>>("center($self, width, fillchar=' ', /)", "Pad on both sides up to this width."),
+    method<str_zero_fill>("zfill($self, width, /)", "Pad with zeros on the left, after any sign, up to this width."),
+    method<str_expand_tabs>("expandtabs($self, /, tabsize=8)", "Replace each tab with spaces up to the next tab stop."),
+    method<str_join>("join($self, iterable, /)", "Concatenate the items, with this between each two."),
+    method<str_translate>("translate($self, table, /)",
+                          "Map each code point through a table, to a code point, a string or None."),
 };
 
 }  // namespace

@@ -119,10 +119,12 @@ Size str_size_of(Thread&, Str& self) {
 }
 
 constexpr Method kStrMethods[] = {
-    method<str_encode>("encode($self, /, encoding=?, errors=?)"),
-    method<str_format>("format($self, /, *args, **kwargs)"),
-    method<str_format_map>("format_map($self, mapping, /)"),
-    static_method<str_make_translation>("maketrans(x, y=?, z=?, /)"),
+    method<str_encode>("encode($self, /, encoding=?'utf-8', errors=?'strict')",
+                       "Write the text as bytes in this encoding."),
+    method<str_format>("format($self, /, *args, **kwargs)", "Fill each {field} from the arguments."),
+    method<str_format_map>("format_map($self, mapping, /)", "Fill each {field} from a mapping."),
+    static_method<str_make_translation>("maketrans(x, y=?, z=?, /)",
+                                        "Make a table for translate(), from a dict or from strings of equal length."),
     method<format_method<append_formatted_str>>("__format__($self, format_spec, /)"),
     method<str_new_arguments>("__getnewargs__($self, /)"),
     method<str_size_of>("__sizeof__($self, /)"),

@@ -38,6 +38,7 @@ Result<void> set_object_class(Thread& t, Object& self, Object* value) {
   auto* type = cast_if<Type>(*value);
   if (type == nullptr)
     return t.raise(exc::TypeError, "__class__ must be set to a class, not '{}' object", *value->type);
+  TRY(audit(t, "object.__setattr__", self, "__class__", value));
   if (!(type->kind == Kind::Module && is<Module>(self)) && (!type->is_class() || !self.type->is_class())) {
     return t.raise(exc::TypeError, "__class__ assignment only supported for mutable types or ModuleType subclasses");
   }
@@ -76,14 +77,17 @@ Result<Ref<List>> object_dir(Thread& t, Object& self) {
 }
 
 constexpr Method kObjectMethods[] = {
-    method<reduce_for_protocol>("__reduce_ex__($self, protocol, /)"),
-    method<default_reduce>("__reduce__($self, /)"),
-    method<default_state>("__getstate__($self, /)"),
-    class_method<subclass_hook>("__subclasshook__($type, /, *args)"),
-    class_method<init_subclass>("__init_subclass__($type, /)"),
-    method<object_format>("__format__($self, format_spec, /)"),
-    method<object_size>("__sizeof__($self, /)"),
-    method<object_dir>("__dir__($self, /)"),
+    method<reduce_for_protocol>("__reduce_ex__($self, protocol, /)",
+                                "Say how this pickle protocol can rebuild the object."),
+    method<default_reduce>("__reduce__($self, /)", "Say how pickle and copy can rebuild the object."),
+    method<default_state>("__getstate__($self, /)", "Return the attributes that pickle and copy keep."),
+    class_method<subclass_hook>("__subclasshook__($type, /, *args)",
+                                "Let an abstract class answer issubclass(), or return NotImplemented."),
+    class_method<init_subclass>("__init_subclass__($type, /)", "Hear of a new subclass. This one does nothing."),
+    method<object_format>("__format__($self, format_spec, /)",
+                          "Return str(self); only an empty specification is allowed."),
+    method<object_size>("__sizeof__($self, /)", "Return the bytes that the object itself takes."),
+    method<object_dir>("__dir__($self, /)", "List the names of the attributes."),
 };
 
 constexpr Accessor kObjectAccessors[] = {property<object_class, set_object_class>("__class__")};

@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "bind/bind.h"
 #include "object/type_setup.h"
+#include "types/exceptions/exceptions.h"
 #include "types/type/slot_dispatch.h"
 #include "types/type/special_methods.h"
 
@@ -26,6 +27,12 @@ Result<void> check_wrapper_count(Thread& t, SlotForm form, Size count) {
 Result<Str*> attribute_name(Thread& t, Object& name) {
   if (!is<Str>(name)) return t.raise(exc::TypeError, "attribute name must be string, not '{}'", *name.type);
   return &name.as<Str>();
+}
+
+Result<Ref<>> get_through(Thread& t, Descriptor& wrapper, Object& self, Str& name) {
+  Result<Ref<>> value = wrapper.owner->slots.get_attribute(t, self, name);
+  if (value.failed() && t.error_is(exc::AttributeError)) add_error_name(t, name, &self);
+  return value;
 }
 
 // object.__setattr__ must not get around a native type's own rules, such as those of `type`.
@@ -56,7 +63,7 @@ Result<Ref<>> call_slot(Thread& t, Descriptor& wrapper, Object& self, const Args
     case Length: return to_object(t, slots.length(t, self));
     case Finalize: slots.finalize(t, self); return t.has_error() ? Result<Ref<>>(Failure{}) : t.none();
     case Compare: return slots.compare(t, self, args[0], row.comparison);
-    case GetAttribute: return slots.get_attribute(t, self, *TRY(attribute_name(t, args[0])));
+    case GetAttribute: return get_through(t, wrapper, self, *TRY(attribute_name(t, args[0])));
     case SetAttribute: return to_object(t, set_through(t, wrapper, self, args[0], &second));
     case DeleteAttribute: return to_object(t, set_through(t, wrapper, self, args[0], nullptr));
     case Get:
@@ -90,7 +97,35 @@ Descriptor& wrapper_of(Object& object) {
 
 Str& wrapper_name(Thread&, Object& self) { return *wrapper_of(self).name; }
 Type& wrapper_owner(Thread&, Object& self) { return *wrapper_of(self).owner; }
-std::nullptr_t wrapper_doc(Thread&, Object&) { return nullptr; }
+
+const char* wrapper_doc(Thread&, Object& self) {
+  using enum SlotForm;
+  const SpecialMethod& row = kSpecialMethods[wrapper_of(self).special];
+  if (row.offset == IMUGI_SLOT(get_item)) return "Return self[key].";
+  bool is_item = row.offset == IMUGI_SLOT(set_item);
+  switch (row.form) {
+    case Unary: return "Apply to self the operation that this method is named for.";
+    case Next: return "Return the next item, or raise StopIteration.";
+    case Hash: return "Return hash(self).";
+    case Truth: return "Return bool(self).";
+    case Length: return "Return len(self).";
+    case Call: return "Call self with these arguments.";
+    case Init: return "Set up a new instance. The class's own help gives the parameters.";
+    case Finalize: return "Tidy up just before self is destroyed.";
+    case Compare: return "Compare self with value, or return NotImplemented.";
+    case GetAttribute: return "Read the attribute with this name.";
+    case SetAttribute: return "Set the attribute with this name.";
+    case DeleteAttribute: return "Delete the attribute with this name.";
+    case Get: return "Read, from instance or its class, the attribute that self describes.";
+    case Set: return is_item ? "Do self[key] = value." : "Set, on instance, the attribute that self describes.";
+    case Delete: return is_item ? "Do del self[key]." : "Delete, from instance, the attribute that self describes.";
+    case Contains: return "Tell whether key is in self.";
+    case Repeat: return "Repeat the items this many times.";
+    case Reflected:
+    case ReflectedPower: return "Apply this method's operator, with self as its right operand.";
+    default: return "Apply this method's operator, with self as its left operand.";
+  }
+}
 
 Result<Ref<Str>> wrapper_qualified_name(Thread& t, Object& self) {
   return Str::format(t, "{}.{}", *wrapper_of(self).owner->qualified_name, *wrapper_of(self).name);
@@ -210,7 +245,8 @@ Result<Ref<>> call_new(Thread& t, Type& type, const Args& args) {
 
 }  // namespace
 
-constinit const Method kNewMethod = class_method<call_new>("__new__($type, *args, **kwargs)");
+constinit const Method kNewMethod = class_method<call_new>(
+    "__new__($type, *args, **kwargs)", "Make an instance. The class's own help gives the parameters.");
 
 constinit const TypeSpec kSlotWrapperSpec = {
     .name = "wrapper_descriptor",

@@ -3,6 +3,7 @@
 #include "object/exception.h"
 #include "object/instance.h"
 #include "object/type_doc.h"
+#include "object/type_setup.h"
 #include "types/dict/proxy.h"
 #include "types/type/create.h"
 #include "types/type/introspection.h"
@@ -42,7 +43,7 @@ Result<void> check_settable(Thread& t, Type& type, const char* name, Object* val
   TRY(check_mutable(t, type, name));
   if (value == nullptr)
     return t.raise(exc::TypeError, "cannot delete '{}' attribute of immutable type '{}'", name, type);
-  return {};
+  return audit(t, "object.__setattr__", type, name, value);
 }
 
 // Caches borrow from the dict, so they must be void before the old value can die.
@@ -171,7 +172,7 @@ uint32_t basic_size(Thread&, Type& type) { return type.kind == Kind::Int ? sizeo
 uint32_t type_flags(Thread&, Type& type) {
   constexpr uint32_t kKindBits[] = {0,        1U << 24, 0, 0,        1U << 28, 1U << 27, 1U << 26,
                                     1U << 25, 1U << 29, 0, 1U << 31, 1U << 30, 0,        0};
-  return (type.flags & ~type_flag::kForeignMro) | kKindBits[static_cast<int>(type.kind)];
+  return (type.flags & ~(type_flag::kForeignMro | type_flag::kExposedDict)) | kKindBits[static_cast<int>(type.kind)];
 }
 
 Result<Ref<List>> type_subclasses(Thread& t, Type& type) {
@@ -194,8 +195,8 @@ Result<Ref<List>> type_dir(Thread& t, Type& type) {
 }
 
 constexpr Method kTypeMethods[] = {
-    method<linearize>("mro($self, /)"),
-    method<type_subclasses>("__subclasses__($self, /)"),
+    method<linearize>("mro($self, /)", "Work out the order in which classes are searched for attributes."),
+    method<type_subclasses>("__subclasses__($self, /)", "List the living classes that have this one as a base."),
     class_method<prepare>("__prepare__($type, /, *args, **kwargs)"),
     method<instance_check>("__instancecheck__($self, instance, /)"),
     method<subclass_check>("__subclasscheck__($self, subclass, /)"),
