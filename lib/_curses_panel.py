@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import _curses
 from _curses._library import ERR as _ERR, integers as _integers, require as _require
+from _curses._window import window as _Window
 from _libffi import Handle as _Handle
 from _native_library import Library as _Library
 from weakref import WeakValueDictionary as _WeakValueDictionary
@@ -23,8 +23,8 @@ class error(Exception):
     pass
 
 
-def _checked_window(window: object) -> _curses.window:
-    if not isinstance(window, _curses.window):
+def _checked_window(window: object) -> _Window:
+    if not isinstance(window, _Window):
         raise TypeError(f"argument must be _curses.window, not {type(window).__name__}")
     return window
 
@@ -32,7 +32,7 @@ def _checked_window(window: object) -> _curses.window:
 class panel:
     __slots__ = ("_address", "_window", "_user_value", "__weakref__")
     _address: int
-    _window: _curses.window
+    _window: _Window
     _user_value: object
 
     def __new__(cls) -> panel:
@@ -71,10 +71,10 @@ class panel:
     def move(self, y: int, x: int, /) -> None:
         self._run("move", *_integers((y, x)))
 
-    def window(self) -> _curses.window:
+    def window(self) -> _Window:
         return self._window
 
-    def replace(self, win: _curses.window, /) -> None:
+    def replace(self, win: _Window, /) -> None:
         self._run("replace", _checked_window(win)._handle)
         self._window = win
 
@@ -87,7 +87,7 @@ class panel:
         return self._user_value
 
 
-def new_panel(win: _curses.window, /) -> panel:
+def new_panel(win: _Window, /) -> panel:
     address = _lib.new_panel(_checked_window(win)._handle)
     self = _panels[address] = object.__new__(panel)
     self._address, self._window = address, win

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from _libffi import Handle, address_of, load, read
 from _native_library import TYPE_CHECKING
-from _struct import pack
-from _thread import RLock
+from struct import pack
+from threading import RLock
 
 if TYPE_CHECKING:
     from collections.abc import Callable

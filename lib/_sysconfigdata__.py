@@ -4,6 +4,14 @@ import sys
 
 build_time_vars: dict[str, str | int] = {
     "ABIFLAGS": "",
+    # With a compiler named, a package's optional extension fails for want of Python.h, which its setup.py expects.
+    "AR": "ar",
+    "ARFLAGS": "rcs",
+    "CC": "cc",
+    "CCSHARED": "-fPIC",
+    "CFLAGS": "-O2",
+    "CXX": "c++",
+    "LDSHARED": "cc -shared",
     "BINDIR": sys.executable.rpartition("/")[0],
     "EXE": "",
     "EXT_SUFFIX": ".imugi-311.so",

@@ -94,7 +94,8 @@ def get_items(owner: CData, kind: Any, start: int, positions: range) -> Any:
     if item.code == "c" and positions.step == 1:
         return read(start + positions.start, len(positions))
     if item.code in ("c", "u"):
-        return ("" if item.code == "u" else b"").join([item.load(start + i * item.size) for i in positions])
+        empty: Any = "" if item.code == "u" else b""
+        return empty.join([item.load(start + i * item.size) for i in positions])
     return [get_part(owner, i, kind, start + i * item.size) for i in positions]
 
 

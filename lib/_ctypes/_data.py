@@ -36,7 +36,7 @@ class Argument:
 
     __slots__ = ("code", "value", "_obj")
 
-    def __init__(self, code: str, value: object, kept: object = None) -> None:
+    def __init__(self, code: str, value: Any, kept: object = None) -> None:
         self.code, self.value, self._obj = code, value, kept
 
     def __repr__(self) -> str:
@@ -61,13 +61,13 @@ class CDataType(type):
 
     __rmul__ = __mul__
 
-    def from_address(cls, address: int, /) -> Any:
+    def from_address(cls: Any, address: int, /) -> Any:
         if not isinstance(address, int):
             raise TypeError("integer expected")
         sys.audit("ctypes.cdata", address)
         return _libffi.view(cls, address, final_layout(cls).size)
 
-    def from_buffer(cls, source: Any, offset: int = 0, /) -> Any:
+    def from_buffer(cls: Any, source: Any, offset: int = 0, /) -> Any:
         size = final_layout(cls).size
         view = memoryview(source)
         if view.readonly:
@@ -233,7 +233,7 @@ def set_part(owner: CData, index: int, kind: Any, address: int, value: Any) -> N
 
 def sizeof(thing: object, /) -> int:
     if isinstance(thing, CData):
-        return thing._b_size_
+        return int(thing._b_size_)
     if layout := layout_of(thing):
         return layout.size
     raise TypeError("this type has no size")
@@ -255,7 +255,7 @@ def addressof(data: CData, /) -> int:
     if not isinstance(data, CData):
         raise TypeError("invalid type")
     sys.audit("ctypes.addressof", data)
-    return data._b_address_
+    return int(data._b_address_)
 
 
 def byref(data: CData, offset: int = 0, /) -> Argument:

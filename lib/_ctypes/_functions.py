@@ -146,7 +146,7 @@ def _bind(flags: Any, kinds: Any, given: tuple[object, ...], named: dict[str, ob
     """The arguments of a function with paramflags, among them new objects for its outputs."""
     remaining, bound, count = list(given), [], len(given) + len(named)
     for entry, kind in zip(flags, kinds):
-        flag, name, default = (*entry, *(None, _UNSET)[len(entry) - 1:])
+        flag, name, default = entry + (None, _UNSET)[len(entry) - 1:]
         if flag & 7 == _IN | _LOCALE:
             bound.append(0 if default is _UNSET else default)
         elif flag & 7 == _OUT:

@@ -4,8 +4,8 @@ import sys as _sys
 import typing as _typing
 from _libffi import load as _load, read as _read
 from _native_library import int_argument as _int, text_argument as _text
-from _struct import Struct as _Struct
 from locale import getencoding as _getencoding
+from struct import Struct as _Struct
 
 from . import _constants, _library, _window
 from ._library import check as _check, error, integers as _integers, lib as _lib, require as _require
@@ -14,8 +14,9 @@ from ._window import window
 _Function = _typing.Callable[..., _typing.Any]
 _MOUSE_EVENT = _Struct("hiiiI")
 version = __version__ = b"2.2"
-ncurses_version = _typing.NamedTuple("ncurses_version", [("major", int), ("minor", int), ("patch", int)])(
-    *map(int, _lib.curses_version().split()[-1].split(".")))
+_Version = _typing.NamedTuple("_Version", [("major", int), ("minor", int), ("patch", int)])
+_Version.__name__ = "curses.ncurses_version"
+ncurses_version = _Version(*map(int, _lib.curses_version().split()[-1].split(".")))
 globals().update(_constants.fixed_constants())
 
 

@@ -146,7 +146,9 @@ class Certificate:
         return decode_certificate(self._handle)
 
     def __eq__(self, other: object) -> bool:
-        return self.public_bytes() == other.public_bytes() if isinstance(other, Certificate) else NotImplemented
+        if not isinstance(other, Certificate):
+            return NotImplemented
+        return self.public_bytes() == other.public_bytes()
 
     def __hash__(self) -> int:
         return hash(self.public_bytes())

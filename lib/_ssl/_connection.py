@@ -102,7 +102,9 @@ class SSLSession:
         return read(lib.SSL_SESSION_get_id(self._handle, size), load(size, "I"))
 
     def __eq__(self, other: object) -> bool:
-        return self.id == other.id if isinstance(other, SSLSession) else NotImplemented
+        if not isinstance(other, SSLSession):
+            return NotImplemented
+        return self.id == other.id
 
 
 def _describe_cipher(cipher: int) -> tuple[str, str, int]:

@@ -108,7 +108,8 @@ class SSLEOFError(SSLError):
 def last_reason() -> str | None:
     """The name of the latest error's reason, which OpenSSL gives only as its description."""
     code = lib.ERR_peek_last_error()
-    text = lib.ERR_reason_error_string(code) if code and not code & (_SYSTEM_ERROR | 3 * _FIRST_COMMON_REASON) else None
+    is_named = code and not code & (_SYSTEM_ERROR | 3 * _FIRST_COMMON_REASON)
+    text: str | None = lib.ERR_reason_error_string(code) if is_named else None
     return text and text.replace("ssl/tls", "sslv3").upper().replace(" ", "_")
 
 

@@ -6,7 +6,10 @@
 
 #include <algorithm>
 #include <charconv>
+#include <climits>
+#include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 
 #include "base/version.h"
@@ -238,9 +241,25 @@ void read_environment(Invocation& invocation) {
   }
 }
 
+// The program that made a virtual environment; empty if `executable` is in none. The second key is virtualenv's.
+std::string maker_of_environment(const fs::path& executable) {
+  std::FILE* settings = std::fopen((executable.parent_path().parent_path() / "pyvenv.cfg").c_str(), "re");
+  if (settings == nullptr) return "";
+  std::string maker;
+  for (char buffer[PATH_MAX]; std::fgets(buffer, sizeof buffer, settings) != nullptr;) {
+    std::string_view line(buffer, std::strcspn(buffer, "\r\n"));
+    for (std::string_view key : {"executable = ", "base-executable = "}) {
+      if (line.starts_with(key)) maker = line.substr(key.size());
+    }
+  }
+  std::fclose(settings);
+  return maker;
+}
+
 // sys.executable keeps the path that was typed, which may be a virtual environment's link. The library lies by the real
-// file.
-void locate_installation(Config& config, const fs::path& typed) {
+// file, or by the original if the environment holds a copy.
+void locate_installation(Invocation& invocation, const fs::path& typed) {
+  Config& config = invocation.config;
   std::error_code error;
   fs::path real = fs::read_symlink("/proc/self/exe", error);
   config.executable = real;
@@ -250,6 +269,8 @@ void locate_installation(Config& config, const fs::path& typed) {
     config.executable = fs::absolute(folder / typed, error).lexically_normal();
     break;
   }
+  if (fs::path maker = maker_of_environment(real); fs::exists(maker, error)) real = fs::canonical(maker, error);
+  if (!maker_of_environment(config.executable).empty()) invocation.base_executable = real;
   fs::path prefix = real.parent_path().filename() == "bin" ? real.parent_path().parent_path() : real.parent_path();
   config.prefix = prefix;
   config.library_directory = prefix / "lib/imugi3.11";
@@ -263,7 +284,7 @@ Invocation read_invocation(int count, char** arguments) {
   read_flags(invocation, count, arguments);
   if (invocation.exit_status) return invocation;
   read_environment(invocation);
-  locate_installation(invocation.config, count > 0 ? arguments[0] : "");
+  locate_installation(invocation, count > 0 ? arguments[0] : "");
   return invocation;
 }
 

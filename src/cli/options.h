@@ -13,7 +13,8 @@ struct Invocation {
 
   Config config;
   Program program = Program::StandardInput;
-  std::string target;  // The file's name, the command, or the module's name.
+  std::string target;           // The file's name, the command, or the module's name.
+  std::string base_executable;  // In a virtual environment, the program outside it.
   bool skips_first_line = false;
   bool randomizes_hashes = false;  // Whatever PYTHONHASHSEED says.
   std::optional<bool> utf8_mode;   // Absent: the locale decides.

@@ -53,6 +53,8 @@ int Session::run() {
 }
 
 Result<void> Session::run_program() {
+  if (!invocation_.base_executable.empty())
+    TRY(t.interpreter.sys->set(t, "_base_executable", TRY(decode_file_name(t, invocation_.base_executable))));
   if (invocation_.reports_faults) TRY(call_method(t, *TRY(import_module(t, "faulthandler")), "enable"));
   if (invocation_.traced_frames > 0)
     TRY(call_method(t, *TRY(import_module(t, "_tracemalloc")), "start", invocation_.traced_frames));

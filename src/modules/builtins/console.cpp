@@ -58,7 +58,8 @@ Result<Ref<>> builtin_input(Thread& t, Object* prompt) {
                          : call_method(t, *input, "readline"));
   if (!is<Str>(*line) && !is<Bytes>(*line)) return t.raise(exc::TypeError, "object.readline() returned non-string");
   Size size = line->as<VarObject>().size;
-  if (size == 0) return t.raise(exc::EOFError, "EOF when reading a line");
+  if (size == 0)
+    return edits ? t.raise(TRY(call(t, t.type(exc::EOFError)))) : t.raise(exc::EOFError, "EOF when reading a line");
   if (auto* bytes = cast_if<Bytes>(*line))
     return Bytes::make(t, bytes->view().substr(0, size - (bytes->view().ends_with('\n') ? 1 : 0)));
   return Str::substring(t, line->as<Str>(), 0, size - (line->as<Str>()[size - 1] == '\n' ? 1 : 0));

@@ -185,12 +185,14 @@ Result<void> set_host_name(Thread& t, Path name) {
 
 Result<Ref<>> service_by_port(Thread& t, int port, std::optional<CString> protocol) {
   if (port < 0 || port > 0xffff) return t.raise(exc::OverflowError, "getservbyport: port must be 0-65535.");
+  TRY(audit(t, "socket.getservbyport", port, TRY(system_text(t, protocol ? protocol->text : nullptr))));
   const servent* service = getservbyport(htons(port), protocol ? protocol->text : nullptr);
   if (service == nullptr) return t.raise(exc::OSError, "port/proto not found");
   return system_text(t, service->s_name);
 }
 
 Result<int> service_by_name(Thread& t, CString name, std::optional<CString> protocol) {
+  TRY(audit(t, "socket.getservbyname", name.text, TRY(system_text(t, protocol ? protocol->text : nullptr))));
   const servent* service = getservbyname(name.text, protocol ? protocol->text : nullptr);
   if (service == nullptr) return t.raise(exc::OSError, "service/proto not found");
   return ntohs(service->s_port);

@@ -11,7 +11,7 @@ constexpr Size kLargestItem = INT_MAX - CMSG_SPACE(1);
 
 template <bool kPadded>
 Result<Size> control_size(Thread& t, Size size) {
-  if (size < 0 || size > kLargestItem)
+  if (size < 0 || size > (kPadded ? kLargestItem : INT_MAX - Size{CMSG_LEN(0)}))
     return t.raise(exc::OverflowError, "CMSG_{}() argument out of range", kPadded ? "SPACE" : "LEN");
   return kPadded ? CMSG_SPACE(size) : CMSG_LEN(size);
 }

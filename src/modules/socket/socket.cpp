@@ -245,7 +245,11 @@ Result<Ref<Tuple>> socket_receive_message(Thread& t, Socket& self, Size size, Si
 
 Result<Ref<Tuple>> socket_receive_message_into(Thread& t, Socket& self, Object& buffers, Size control_size, int flags) {
   IoVectors parts;
-  TRY(parts.add_all(t, buffers, true));
+  if (parts.add_all(t, buffers, true).failed()) {
+    if (!t.catch_error(exc::BufferError)) return Failure{};
+    return t.raise(exc::TypeError,
+                   "recvmsg_into() argument 1 must be an iterable of single-segment read-write buffers");
+  }
   return receive_message(t, self, parts, control_size, flags, nullptr);
 }
 
