@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from _cjk import MultibyteCodec
+from _cjk import Coder, MultibyteCodec
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,70 +13,31 @@ _STATE_SIZE = 8
 _MOST_PENDING = 8
 
 
-class _Coder:
-    """Holds the shift state, and the name of the error handler."""
-
+class _Encoder(Coder):
     codec: MultibyteCodec
-    _state: int
+    _pending: str | None
 
     def __init__(self, errors: str | None = None) -> None:
-        if not isinstance(self.codec, MultibyteCodec):
-            raise TypeError("codec is unexpected type")
-        self.errors = "strict" if errors is None else errors
-
-    @property
-    def errors(self) -> str:
-        return self._errors
-
-    @errors.setter
-    def errors(self, name: str) -> None:
-        if not isinstance(name, str):
-            raise TypeError("errors must be a string")
-        self._errors = name
+        self._start(self.codec, errors, True)
 
 
-class _Encoder(_Coder):
-    _pending = ""  # A letter that the next character may combine with.
+class _Decoder(Coder):
+    codec: MultibyteCodec
+    _pending: bytes | None
 
     def __init__(self, errors: str | None = None) -> None:
-        _Coder.__init__(self, errors)
-        self._state = self.codec._encoder_start
+        self._start(self.codec, errors, False)
 
-    def _encode(self, input: object, final: bool = False) -> bytes:
-        text = self._pending + (input if isinstance(input, str) else str(input))
-        data, used, self._state = self.codec._encode_part(text, self._errors, self._state, final)
-        self._pending = text[used:]
-        return data
-
-
-class _Decoder(_Coder):
-    _pending = b""  # The start of a character.
-
-    def __init__(self, errors: str | None = None) -> None:
-        _Coder.__init__(self, errors)
-        self._state = self.codec._decoder_start
-
-    def _decode(self, input: bytes, final: bool = False) -> str:
-        data = self._pending + input
-        text, used, self._state = self.codec._decode_part(data, self._errors, self._state, final)
-        if len(data) - used > _MOST_PENDING:
-            raise UnicodeError("pending buffer overflow")
-        self._pending = data[used:]
-        return text
-
-    def reset(self) -> None:
-        # The first set and the flags start afresh. The other sets stay, since a stream names them only once.
-        kept = self._state & 0xFFFFFF00
-        self._state = kept | self.codec._decoder_start & 0xFF
-        self._pending = b""
+    reset = Coder._reset_decoder
 
 
 class MultibyteIncrementalEncoder(_Encoder):
-    encode = _Encoder._encode
+    encode = Coder._encode
 
     def getstate(self) -> int:
-        pending = self._pending.encode()
-        return int.from_bytes(bytes([len(pending)]) + pending + self._state.to_bytes(_STATE_SIZE, "little"), "little")
+        pending = (self._pending or "").encode()
+        shifts = self._get_state().to_bytes(_STATE_SIZE, "little")
+        return int.from_bytes(bytes([len(pending)]) + pending + shifts, "little")
 
     def setstate(self, state: int, /) -> None:
         packed = int.to_bytes(state, 1 + _MOST_PENDING + _STATE_SIZE, "little")
@@ -84,18 +45,18 @@ class MultibyteIncrementalEncoder(_Encoder):
             raise UnicodeError("pending buffer too large")
         end = 1 + packed[0]
         self._pending = packed[1:end].decode()
-        self._state = int.from_bytes(packed[end:end + _STATE_SIZE], "little")
+        self._set_state(int.from_bytes(packed[end:end + _STATE_SIZE], "little"))
 
     def reset(self) -> None:
-        self._pending = ""
+        self._pending = None
         self._encode("", True)
 
 
 class MultibyteIncrementalDecoder(_Decoder):
-    decode = _Decoder._decode
+    decode = Coder._decode
 
     def getstate(self) -> tuple[bytes, int]:
-        return self._pending, self._state
+        return self._pending or b"", self._get_state()
 
     def setstate(self, state: tuple[bytes, int], /) -> None:
         if not isinstance(state, tuple):
@@ -106,7 +67,8 @@ class MultibyteIncrementalDecoder(_Decoder):
         shifts.to_bytes(_STATE_SIZE, "little")  # Raises if it does not fit.
         if len(pending) > _MOST_PENDING:
             raise UnicodeError("pending buffer too large")
-        self._pending, self._state = pending, shifts
+        self._set_state(shifts)
+        self._pending = pending
 
 
 class MultibyteStreamReader(_Decoder):

@@ -5,7 +5,7 @@ from zoneinfo import _zoneinfo as _library  # type: ignore[attr-defined]
 from _zonetable import ZoneTable
 
 
-class ZoneInfo(_library.ZoneInfo, ZoneTable):  # type: ignore[misc, no-any-unimported, unused-ignore]
+class ZoneInfo(_library.ZoneInfo, ZoneTable):  # type: ignore[misc]
     """A time zone of the IANA database."""
 
     __module__ = "zoneinfo"

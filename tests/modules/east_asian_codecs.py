@@ -14,6 +14,9 @@ for text, names in SAMPLES.items():
         assert b"".join(codecs.iterencode(text, name, "replace")) == data
         assert "".join(codecs.iterdecode([bytes([byte]) for byte in data], name)) == data.decode(name)
 
+# The filler that begins a spelled-out syllable is also a character.
+assert "\u3164".encode("euc_kr") == "똠".encode("euc_kr")[:2] and "똠".encode("euc_kr").decode("euc_kr") == "똠"
+
 for mistake in lambda: b"a\xc7".decode("cp949"), lambda: b"\xc7 ".decode("euc_kr"), lambda: "a😀".encode("cp949"):
     try:
         mistake()

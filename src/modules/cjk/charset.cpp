@@ -47,8 +47,8 @@ Charset::~Charset() {
 
 bool Charset::may_start_pair(char32_t letter) const {
   if (id_ == Big5Hkscs) return letter == U'Ê' || letter == U'ê';
-  if (id_ != ShiftJis2004 && id_ != ShiftJisX0213 && id_ != EucJis2004 && id_ != EucJisX0213) return false;
-  return std::u32string_view(U"æɔəɚʌ˥˩かきくけこカキクケコセツトㇷ").find(letter) != std::u32string_view::npos;
+  return has_pairs() &&
+         std::u32string_view(U"æɔəɚʌ˥˩かきくけこカキクケコセツトㇷ").find(letter) != std::u32string_view::npos;
 }
 
 uint32_t Charset::look_up_code(Code code) {

@@ -54,6 +54,13 @@ class Charset {
 
   char32_t decode(Code code) { return recall(decoded_, code, &Charset::look_up_code); }
   Code encode(char32_t character) { return recall(encoded_, character, &Charset::look_up_character); }
+  // The answers so far, by code and by character, with 0 where there is none yet.
+  const uint32_t* known_characters() const { return decoded_.data(); }
+  const Code* known_codes() const { return encoded_.data(); }
+  bool has_pairs() const {
+    using enum CharsetId;
+    return id_ == Big5Hkscs || id_ == ShiftJis2004 || id_ == ShiftJisX0213 || id_ == EucJis2004 || id_ == EucJisX0213;
+  }
   // Whether a mark after this letter could change its code.
   bool may_start_pair(char32_t letter) const;
 

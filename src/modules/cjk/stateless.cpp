@@ -1,4 +1,6 @@
 // Encodings in which a character's first bytes tell its length.
+#include <algorithm>
+
 #include "modules/cjk/schemes.h"
 
 namespace imugi::cjk {
@@ -8,6 +10,7 @@ using enum CharsetId;
 
 // EUC-KR spells out a syllable that it lacks: a filler, then three letters from the filler's row.
 constexpr Code kFiller = 0xA4D4;
+constexpr char32_t kFillerCharacter = 0x3164;
 constexpr Size kSpelledLength = 8;
 constexpr std::string_view kInitials = "\xA1\xA2\xA4\xA7\xA8\xA9\xB1\xB2\xB3\xB5\xB6\xB7\xB8\xB9\xBA\xBB\xBC\xBD\xBE";
 constexpr std::string_view kFinals =
@@ -45,9 +48,53 @@ Size sequence_length(Decoder& d, CharsetId id) {
   }
 }
 
+// Most text is ASCII and two-byte codes that have been met before. These two convert it a batch at a time.
+constexpr Size kBatch = 2048;
+
+Result<void> decode_familiar(Decoder& d, const Charset& charset, bool has_ascii) {
+  const uint32_t* known = charset.known_characters();
+  const auto* bytes = reinterpret_cast<const uint8_t*>(d.input.data());
+  uint16_t batch[kBatch];
+  Size count = 0, position = d.position;
+  for (Size last = std::ssize(d.input) - 1; position < last && count < kBatch; ++count) {
+    uint8_t first = bytes[position];
+    if (first < 0x80 && has_ascii) {
+      batch[count] = first;
+      ++position;
+      continue;
+    }
+    uint32_t character = first < 0x80 ? 0 : known[first << 8 | bytes[position + 1]];
+    if (character - 1 >= 0xFFFF || character == kFillerCharacter) break;
+    batch[count] = character;
+    position += 2;
+  }
+  d.position = position;
+  if (count > 0) d.out.append(*TRY(Str::from_characters(d.t, batch, count)));
+  return {};
+}
+
+void encode_familiar(Encoder& e, const Charset& charset) {
+  if (e.text.width != 2) return;
+  const Code* known = charset.known_codes();
+  const uint16_t* characters = e.text.data<uint16_t>();
+  char batch[2 * kBatch];
+  Size size = 0, position = e.position;
+  for (Size end = std::min(e.text.size, position + kBatch); position < end; ++position) {
+    Code code = known[characters[position]];
+    if (code - 1 >= 0xFFFF) break;
+    if (code > 0xFF) batch[size++] = static_cast<char>(code >> 8);
+    batch[size++] = static_cast<char>(code);
+  }
+  e.position = position;
+  e.out.append({batch, static_cast<size_t>(size)});
+}
+
 Result<Size> decode_stateless(Decoder& d, const Encoding& encoding, ShiftState&) {
   Charset& charset = *TRY(Charset::open(d.t, encoding.charset));
+  bool has_ascii = charset.decode('~') == '~';
   while (d.remaining() > 0) {
+    TRY(decode_familiar(d, charset, has_ascii));
+    if (d.remaining() == 0) break;
     Size length = 1;
     char32_t character = charset.decode(d.peek());
     if (character == kUnmapped) {
@@ -66,8 +113,10 @@ Result<Size> decode_stateless(Decoder& d, const Encoding& encoding, ShiftState&)
 
 Result<Size> encode_stateless(Encoder& e, const Encoding& encoding, ShiftState&, bool final) {
   Charset& charset = *TRY(Charset::open(e.t, encoding.charset));
-  bool has_pairs = charset.may_start_pair(U'æ') || charset.may_start_pair(U'ê');
+  bool has_pairs = charset.has_pairs();
   for (; e.position < e.text.size; ++e.position) {
+    if (!has_pairs) encode_familiar(e, charset);
+    if (e.position == e.text.size) break;
     char32_t character = e.text[e.position];
     Code code = charset.encode(character);
     if (has_pairs && character >= 0x80 && charset.may_start_pair(character)) {

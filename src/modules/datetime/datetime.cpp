@@ -80,6 +80,9 @@ Result<Ref<>> strptime(Thread& t, Type& type, Str& text, Str& format) {
 // --- Arithmetic and comparison ---
 
 Result<Ref<>> move_datetime(Thread& t, DateTime& moment, __int128 distance) {
+  if (__int128 elapsed = moment.clock.elapsed() + distance; elapsed >= 0 && elapsed < kDay)
+    return DateTime::make(t, *moment.type, moment.day, Clock::from_elapsed(static_cast<int64_t>(elapsed)),
+                          moment.zone.get());
   __int128 instant = moment.instant() + distance;
   if (instant != static_cast<int64_t>(instant)) return refuse_out_of_range(t);
   return DateTime::at(t, *moment.type, static_cast<int64_t>(instant), moment.zone.get());

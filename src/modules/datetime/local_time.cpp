@@ -67,7 +67,7 @@ Result<int64_t> local_timestamp(Thread& t, int64_t wall, bool fold) {
     return guess + wall - TRY(wall_seconds(t, guess, true));
   };
   int64_t first = TRY(candidate_near(wall - kEpochSeconds));
-  int64_t second = TRY(candidate_near(first));
+  int64_t second = first == wall - kEpochSeconds ? first : TRY(candidate_near(first));
   bool first_fits = second == first;
   if (first_fits) second = TRY(candidate_near(fold ? first + kLongestFold : first - kLongestFold));
   if (second == first || TRY(candidate_near(second)) == second) return second;

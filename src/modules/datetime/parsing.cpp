@@ -9,7 +9,7 @@ namespace {
 // Reads unchecked fields. The first mistake clears `is_valid`, and reading goes on harmlessly.
 class IsoScanner {
  public:
-  explicit IsoScanner(Str& text) : text_(text) {}
+  explicit IsoScanner(Str& text) : text_(text), narrow_(text.data()), narrow_size_(text.width == 1 ? text.size : 0) {}
 
   // The date and the time may be parted by any character, even a digit.
   Size end_of_date() {
@@ -74,14 +74,19 @@ class IsoScanner {
   Offset offset;
 
  private:
-  char32_t at(Size index) { return index < text_.size ? text_[index] : 0; }
+  [[gnu::always_inline]] char32_t at(Size index) {
+    if (index < narrow_size_) [[likely]]
+      return narrow_[index];
+    return index < text_.size ? text_[index] : 0;
+  }
   bool is_digit(Size index) { return at(index) >= '0' && at(index) <= '9'; }
 
   int number(Size digits) {
     int value = 0;
     for (; digits > 0; --digits, ++position) {
-      require(is_digit(position));
-      if (is_valid) value = value * 10 + static_cast<int>(at(position) - '0');
+      char32_t digit = at(position) - '0';
+      if (digit > 9) is_valid = false;
+      value = value * 10 + static_cast<int>(digit & 15);
     }
     return value;
   }
@@ -112,6 +117,8 @@ class IsoScanner {
   }
 
   Str& text_;
+  const uint8_t* narrow_;
+  Size narrow_size_;
 };
 
 Result<Str*> text_argument(Thread& t, Object& text) {
