@@ -7,7 +7,7 @@ import sys
 from _libffi import load, store
 
 from ._data import TYPE_CHECKING, Argument, CData, CDataType, Layout, blank, contents, keep, layout_of
-from ._scalars import NATIVE_CODES, wide_bytes
+from ._scalars import NATIVE_CODES, PyCSimpleType, wide_bytes
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -17,6 +17,9 @@ FUNCFLAG_CDECL, FUNCFLAG_PYTHONAPI, FUNCFLAG_USE_ERRNO, FUNCFLAG_USE_LASTERROR =
 MOST_ARGUMENTS = 1024
 ERRNO = "ctypes errno"
 _IN, _OUT, _LOCALE = 1, 2, 4  # In paramflags.
+_NUMBERS = "bBhHiIlLqQfdg?"
+# The letters of the scalars to which _libffi converts a value of each type just as from_param() would.
+_TAKEN_AS_IT_IS = {int: "bBhHiIlLqQ?P", bool: _NUMBERS, float: "fdg", bytes: "zP", type(None): "zZP"}
 _UNSET: Any = object()
 _signatures: dict[tuple[object, ...], _libffi.Signature] = {}
 _intrinsics: dict[int, Callable[..., object]] = {}
@@ -83,7 +86,7 @@ def _to_native(value: Any, position: int) -> tuple[object, object]:
 
 def _from_native(kind: Any, value: object) -> Any:
     layout = kind._c_layout_
-    if layout.is_plain and layout.code in "bBhHiIlLqQfdg?O":
+    if layout.is_plain and layout.code in _NUMBERS + "O":
         return value
     data = blank(kind)
     if type(layout.passed_as) is str:
@@ -190,6 +193,7 @@ class CFuncPtr(CData, metaclass=PyCFuncPtrType):
     _c_converters_: Any
     _c_errcheck_: Any = None
     _c_paramflags_: Any = None
+    _c_shortcuts_: Any = None  # By the types of the arguments; see _shortcut().
 
     def __new__(cls, /, *arguments: Any) -> Any:
         self = blank(cls)
@@ -235,11 +239,12 @@ class CFuncPtr(CData, metaclass=PyCFuncPtrType):
     def restype(self, kind: object) -> None:
         if kind is not None and not callable(kind):
             raise TypeError("restype must be a type, a callable, or None")
-        self._restype_ = kind
+        self._restype_, self._c_shortcuts_ = kind, None
 
     @restype.deleter
     def restype(self) -> None:
         vars(self).pop("_restype_", None)
+        self._c_shortcuts_ = None
 
     @property
     def argtypes(self) -> Any:
@@ -250,12 +255,13 @@ class CFuncPtr(CData, metaclass=PyCFuncPtrType):
         if kinds is None:
             del self.argtypes
         else:
-            self._c_converters_, self._argtypes_ = _converters(kinds), kinds
+            self._c_converters_, self._argtypes_, self._c_shortcuts_ = _converters(kinds), kinds, None
 
     @argtypes.deleter
     def argtypes(self) -> None:
         vars(self).pop("_argtypes_", None)
         vars(self).pop("_c_converters_", None)
+        self._c_shortcuts_ = None
 
     @property
     def errcheck(self) -> Any:
@@ -281,7 +287,15 @@ class CFuncPtr(CData, metaclass=PyCFuncPtrType):
         flags = self._c_paramflags_ if self._c_converters_ else None
         if flags:
             arguments = _bind(flags, self._argtypes_, arguments, named)
-        result = _call(self, arguments)
+        shortcuts, types = self._c_shortcuts_, tuple(map(type, arguments))
+        if shortcuts is None:
+            shortcuts = self._c_shortcuts_ = {}
+        if (call := shortcuts.get(types, _UNSET)) is _UNSET:
+            call = shortcuts[types] = _shortcut(self, types)
+        if call is not None and (address := load(self._b_address_, "P")) not in _intrinsics:
+            result = call(address, *arguments)
+        else:
+            result = _call(self, arguments)
         if self._c_errcheck_ is not None and (checked := self._c_errcheck_(result, self, arguments)) is not arguments:
             return checked
         if not flags:
@@ -289,6 +303,25 @@ class CFuncPtr(CData, metaclass=PyCFuncPtrType):
         outputs = [value if entry[0] & _IN else value.__ctypes_from_outparam__()
                    for entry, value in zip(flags, arguments) if entry[0] & _OUT]
         return result if not outputs else outputs[0] if len(outputs) == 1 else tuple(outputs)
+
+
+def _shortcut(function: CFuncPtr, given: tuple[type, ...]) -> Any:
+    """The bare call, if the result is a plain number or nothing, and arguments of these types need no converting."""
+    converters, kind = function._c_converters_ or (), getattr(function, "_restype_", None)
+    result = layout_of(kind)
+    if len(converters) != len(given) or not hasattr(function, "_restype_") or hasattr(kind, "_check_retval_"):
+        return None
+    if kind is not None and not (result and result.is_plain and result.code in _NUMBERS):
+        return None
+    types = [result.passed_as if result else "v"]
+    for converter, each in zip(converters, given):
+        if getattr(converter, "__func__", None) is not PyCSimpleType.from_param:
+            return None
+        layout = layout_of(converter.__self__)
+        if not (layout and layout.is_plain and layout.code in _TAKEN_AS_IT_IS.get(each, "")):
+            return None
+        types.append(layout.passed_as)
+    return _signature(function._flags_, types).call
 
 
 def _call(function: CFuncPtr, arguments: tuple[object, ...]) -> Any:

@@ -159,7 +159,31 @@ unsigned device_major(Thread&, uint64_t device) { return major(device); }
 unsigned device_minor(Thread&, uint64_t device) { return minor(device); }
 uint64_t make_device(Thread&, int major_number, int minor_number) { return makedev(major_number, minor_number); }
 
+// For os.path.normpath, which most work on paths passes through. The result is empty for the current folder.
+Result<Ref<Str>> normalize_path(Thread& t, Str& path) {
+  Size slashes = 0;
+  while (slashes < path.size && path[slashes] == '/') ++slashes;
+  Size root = slashes > 2 ? 1 : slashes;  // POSIX gives exactly two a meaning of their own.
+  Vector<uint32_t> result;
+  for (Size i = 0; i < root; ++i) TRY(result.push(t, '/'));
+  Size fixed = root;  // What a ".." cannot remove.
+  for (Size start = slashes, end = start; start < path.size; start = ++end) {
+    while (end < path.size && path[end] != '/') ++end;
+    if (end == start || (end == start + 1 && path[start] == '.')) continue;
+    bool goes_up = end == start + 2 && path[start] == '.' && path[start + 1] == '.';
+    if (goes_up && (root > 0 || result.size() > fixed)) {
+      while (result.size() > fixed && result.pop() != '/') continue;
+      continue;
+    }
+    if (result.size() > root) TRY(result.push(t, '/'));
+    for (Size i = start; i < end; ++i) TRY(result.push(t, path[i]));
+    if (goes_up) fixed = result.size();
+  }
+  return Str::from_characters(t, result.data(), result.size());
+}
+
 constexpr Method kPathFunctions[] = {
+    function<normalize_path>("_path_normpath($module, /, path)"),
     function<can_access>("access($module, /, path, mode, *, dir_fd=None, effective_ids=False, follow_symlinks=True)"),
     function<change_directory>("chdir($module, /, path)"),
     function<change_to_descriptor>("fchdir($module, /, fd)"),

@@ -30,6 +30,11 @@ libc.strlen(b"green tea"), libc.wcslen("녹차"), libc.abs(-3)
 libm.pow.restype, libm.pow.argtypes = c.c_double, [c.c_double] * 2
 libm.pow(2, 0.5)
 libm.pow(2)
+libm.pow(3.0, 2.0), libm.pow(3.0, 2.0), libm.pow(True, 2.0)
+libc.labs.argtypes = [c.c_long]
+libc.labs(-2 ** 40 - 1), setattr(libc.labs, "restype", c.c_long), libc.labs(-2 ** 40 - 1), libc.labs(2 ** 64 - 5)
+libc.labs.errcheck = lambda result, function, arguments: (result, arguments)
+libc.labs(-1)
 libc.strlen(1.5)
 libc.div.restype = Quotient
 (answer := libc.div(17, 5)).quot, answer.rem
