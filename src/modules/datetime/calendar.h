@@ -1,7 +1,6 @@
 // The proleptic Gregorian calendar as plain data. Day 1 is 0001-01-01, a Monday.
 #pragma once
 
-#include <compare>
 #include <cstdint>
 
 namespace imugi::datetime {
@@ -34,7 +33,8 @@ struct Day {
   uint16_t year;
   uint8_t month, day;
 
-  auto operator<=>(const Day&) const = default;
+  bool operator==(const Day&) const = default;
+  constexpr int sort_key() const { return year << 16 | month << 8 | day; }
   constexpr int ordinal() const { return ordinal_of(year, month, day); }
   constexpr int weekday() const { return (ordinal() + 6) % 7; }
 

@@ -123,7 +123,7 @@ Result<Ref<>> subtract_from_date(Thread& t, Object& left, Object& right) {
 
 Result<Ref<>> compare_dates(Thread& t, Date& self, Object& other, CompareOp op) {
   if (!is<Date>(other)) return t.not_implemented();
-  return t.boolean(satisfies(self.day, other.as<Date>().day, op));
+  return t.boolean(satisfies(self.day.sort_key(), other.as<Date>().day.sort_key(), op));
 }
 
 Result<Hash> hash_date(Thread& t, Date& self) {

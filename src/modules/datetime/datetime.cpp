@@ -126,7 +126,7 @@ Result<Ref<>> compare_datetimes(Thread& t, DateTime& self, Object& object, Compa
     return t.raise(exc::TypeError, "can't compare {} to {}", *self.type, *object.type);
   }
   if (self.zone.get() == other->zone.get()) {
-    if (self.day != other->day) return t.boolean(satisfies(self.day, other->day, op));
+    if (self.day != other->day) return t.boolean(satisfies(self.day.sort_key(), other->day.sort_key(), op));
     return t.boolean(satisfies(self.clock.elapsed(), other->clock.elapsed(), op));
   }
   Offset own = TRY(offset_of(t, self)), others = TRY(offset_of(t, *other));

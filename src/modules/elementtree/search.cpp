@@ -137,7 +137,7 @@ Result<Ref<>> find_all(Thread& t, Element& self, Object& path, Object& namespace
     return call_method(t, *TRY(path_module(t)), "findall", self, path, namespaces);
   Ref<List> all = TRY(List::make(t));
   for (Size position = 0; Ref<Element> found = TRY(next_with_tag(t, self, path, position));)
-    TRY(all->append(t, std::move(found)));
+    TRY(all->append(t, retain(found)));
   return all;
 }
 

@@ -307,6 +307,12 @@ Result<void> Buffered::flush(Thread& t) {
   return rewind(t);
 }
 
+Result<Ref<>> Buffered::close_raw(Thread& t, Stream& self, Object& raw) {
+  Session session(self.as<Buffered>());
+  TRY(session.enter(t));
+  return call_method(t, raw, "close");
+}
+
 // --- Position ---
 
 Result<Size> Buffered::tell(Thread& t) {

@@ -31,6 +31,8 @@ struct Buffered : Stream {
   Result<Ref<Bytes>> peek(Thread& t);
   Result<void> write(Thread& t, std::string_view bytes);
   Result<void> flush(Thread& t);
+  // Under the lock, so that no other thread adds bytes that would never be written.
+  static Result<Ref<>> close_raw(Thread& t, Stream& self, Object& raw);
   Result<Size> tell(Thread& t);
   Result<Size> seek(Thread& t, Size offset, int whence);
   Result<Ref<>> truncate(Thread& t, Object& size);

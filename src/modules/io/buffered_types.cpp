@@ -64,7 +64,8 @@ Result<Size> buffered_seek(Thread& t, Buffered& self, Object& offset, int whence
 }
 
 Result<void> buffered_close(Thread& t, Buffered& self) {
-  return TRY(self.is_closed(t)) ? Result<void>() : flush_and_close(t, self, *TRY(self.attached_raw(t)));
+  return TRY(self.is_closed(t)) ? Result<void>()
+                                : flush_and_close(t, self, *TRY(self.attached_raw(t)), Buffered::close_raw);
 }
 
 Result<Ref<>> buffered_detach(Thread& t, Buffered& self) {

@@ -295,10 +295,11 @@ Result<void> close_stream(Thread& t, Stream& self) {
   return flushed ? Result<void>() : Failure{};
 }
 
-Result<void> flush_and_close(Thread& t, Stream& self, Object& inner) {
+Result<void> flush_and_close(Thread& t, Stream& self, Object& inner,
+                             Result<Ref<>> (*close)(Thread&, Stream&, Object&)) {
   if (self.finalizing && !call_method(t, inner, "_dealloc_warn", self).or_null()) t.clear_error();
   Ref<Exception> flush_error = call_method(t, self, "flush").or_null() ? nullptr : t.take_error();
-  Ref<> closed = call_method(t, inner, "close").or_null();
+  Ref<> closed = (close != nullptr ? close(t, self, inner) : call_method(t, inner, "close")).or_null();
   if (flush_error) return t.chain_context(std::move(flush_error));
   return closed ? Result<void>() : Failure{};
 }

@@ -41,7 +41,9 @@ Result<Ref<>> require_seekable(Thread& t, Object& stream);
 // _IOBase.close(): flushes once.
 Result<void> close_stream(Thread& t, Stream& self);
 // For a layer that is closing: lets `inner` warn that it was left open, flushes, and closes `inner` whatever happened.
-Result<void> flush_and_close(Thread& t, Stream& self, Object& inner);
+// `close` may stand in for calling inner.close().
+Result<void> flush_and_close(Thread& t, Stream& self, Object& inner,
+                             Result<Ref<>> (*close)(Thread&, Stream&, Object& inner) = nullptr);
 
 // Calls a method again each time that it raises InterruptedError.
 template <class... Values>
