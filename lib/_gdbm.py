@@ -10,12 +10,12 @@ _lib = _Library("_gdbm", "libgdbm.so.6", {
     "P": "gdbm_errno_location",
     "si": "gdbm_strerror",
     "iP": "gdbm_reorganize gdbm_sync",
-    "vP": "free",
     (_DATUM, "P"): "gdbm_firstkey",
     (_DATUM, "P", _DATUM): "gdbm_fetch gdbm_nextkey",
     ("i", "P", _DATUM): "gdbm_delete",
     ("i", "P", _DATUM, _DATUM, "i"): "gdbm_store",
 })
+_free = _Library("_gdbm", None, {"vP": "free"}).free  # The process's own, which may not be the C library's.
 _MODES = {"r": 0, "w": 1, "c": 2, "n": 3}
 _OPTIONS = {"f": 0x10, "s": 0x20, "u": 0x40}  # Fast, synchronised, unlocked.
 _REPLACE, _NOT_FOUND = 1, 15
@@ -37,7 +37,7 @@ def _check(status: int) -> None:
 
 def _take(result: bytes) -> bytes | None:
     data = datum_bytes(result)
-    _lib.free(_load(result, "P"))
+    _free(_load(result, "P"))
     return data
 
 

@@ -13,6 +13,7 @@ from ._window import window
 
 _Function = _typing.Callable[..., _typing.Any]
 _MOUSE_EVENT = _Struct("hiiiI")
+_early_terminals: list[int] = []  # What setupterm() loaded, until initscr() loads its own.
 version = __version__ = b"2.2"
 _Version = _typing.NamedTuple("_Version", [("major", int), ("minor", int), ("patch", int)])
 _Version.__name__ = "curses.ncurses_version"
@@ -81,10 +82,13 @@ def setupterm(term: str | None = None, fd: int = -1) -> None:
             raise error("lost sys.stdout")
         fd = _sys.stdout.fileno()
     name, problem = None if term is None else _text("setupterm", term, "argument 'term'"), bytearray(4)
-    if "setupterm" not in _library.started and _lib.setupterm(name, fd, problem) == _library.ERR:
+    if "setupterm" in _library.started:
+        return
+    if _lib.setupterm(name, fd, problem) == _library.ERR:
         raise error("setupterm: " + {0: "could not find terminal", -1: "could not find terminfo database"}.get(
             _load(problem, "i"), "unknown error"))
     _library.started.add("setupterm")
+    _early_terminals.append(_variable("cur_term", "P"))
 
 
 def tigetflag(capname: str, /) -> int:
@@ -141,6 +145,8 @@ def initscr() -> window:
     if "initscr" in _library.started:
         _lib.wrefresh(_variable("stdscr", "P"))
     else:
+        if _early_terminals:
+            _lib.del_curterm(_early_terminals.pop())
         _lib.initscr()
         _library.started.update(["initscr", "setupterm"])
         globals().update(_constants.line_drawing_constants())

@@ -39,7 +39,7 @@ lib = Library("_curses", "libncursesw.so.6", {
     "vP": "wcursyncup wsyncdown wsyncup",
     "iP": """tigetflag tigetnum putp getmouse ungetmouse wclear wclrtobot wclrtoeol wdelch wdeleteln werase winsertln
         getbegx getbegy getcurx getcury getmaxx getmaxy getparx getpary wnoutrefresh redrawwin wstandend wstandout
-        touchwin untouchwin fclose""",
+        touchwin untouchwin fclose del_curterm""",
     "!iP": "wgetch wrefresh",
     "!iPP": "wget_wch",
     "!iPPi": "wgetnstr",

@@ -120,6 +120,8 @@ Interpreter::~Interpreter() {
   audit_hooks = nullptr;
   builtin_import = nullptr;
   importlib = nullptr;
+  // Cycles that the modules' states kept alive may own memory outside the heap, which only their destructors free.
+  if (finalizing) collector.collect(*main_thread);
   modules = nullptr;
   sys = nullptr;
   builtins = nullptr;
