@@ -58,14 +58,20 @@ Result<Ref<List>> collector_statistics(Thread& t) {
   return all;
 }
 
-// A list of whatever `walk(Visitor&)` visits.
+// Native code may run Python code between making a tuple and filling it.
+bool is_unfinished(Object& object) {
+  return is<Tuple>(object) && std::count(object.as<Tuple>().begin(), object.as<Tuple>().end(), nullptr) != 0;
+}
+
+// A list of whatever `walk(Visitor&)` visits, and a program may safely see.
 template <class Walk>
 Result<Ref<List>> gather_objects(Thread& t, Walk walk) {
   Ref<List> found = TRY(List::make(t));
   Visitor gather(
       [](Object& object, void* list) {
         Thread& thread = running_thread(object);
-        if (&object != list && !thread.has_error()) (void)static_cast<List*>(list)->append(thread, retain(object));
+        if (&object != list && !thread.has_error() && !is_unfinished(object))
+          (void)static_cast<List*>(list)->append(thread, retain(object));
       },
       found.get());
   walk(gather);

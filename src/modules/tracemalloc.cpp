@@ -2,6 +2,7 @@
 //
 // The records live on the C++ heap, because an observer must not use the heap that it watches.
 #include <set>
+#include <tuple>
 #include <unordered_map>
 
 #include "bind/bind.h"
@@ -16,7 +17,7 @@ constexpr int kMostFrames = 65535;
 struct CallStack {
   std::vector<std::pair<Str*, int>> places;  // File and line, innermost first; at most the tracer's limit.
   int depth = 0;
-  auto operator<=>(const CallStack&) const = default;
+  bool operator<(const CallStack& other) const { return std::tie(depth, places) < std::tie(other.depth, other.places); }
 };
 
 struct BlockRecord {
