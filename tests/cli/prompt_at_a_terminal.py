@@ -47,6 +47,14 @@ class Prompt:
 
 prompt = Prompt()
 prompt.type("1234" + LEFT + LEFT + "*\r", "408\n>>> ")
+prompt.type("1111", "1111")
+prompt.wait_until_asleep()
+prompt.child.send_signal(signal.SIGSTOP)  # What follows is what a shell does between Ctrl-Z and fg.
+os.waitpid(prompt.child.pid, os.WUNTRACED)
+termios.tcsetattr(prompt.other_end, termios.TCSADRAIN, prompt.settings)
+prompt.child.send_signal(signal.SIGCONT)
+prompt.type("", ">>> 1111")
+prompt.type(LEFT + LEFT + "*\r", "121\n>>> ")
 prompt.type("if True:\r", "... ")
 prompt.type("  unfinished", "unfinished")
 prompt.wait_until_asleep()
