@@ -7,7 +7,7 @@ file(GLOB library_modules RELATIVE ${IMUGI_STDLIB_SOURCE} ${IMUGI_STDLIB_SOURCE}
 list(TRANSFORM library_modules REPLACE "(/__init__)?[.]py$" "")
 list(FILTER library_modules EXCLUDE REGEX "^(test|sitecustomize|_sysconfigdata.*|_distutils_system_mod|__.?hello__)$")
 list(JOIN library_modules "\", \"" library_modules)
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/library_modules.inc CONTENT "\"${library_modules}\"\n" @ONLY)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/modules/library_modules.inc CONTENT "\"${library_modules}\"\n" @ONLY)
 
 # A module of external/ needs only its library's header now, and loads the library itself when imported.
 function(imugi_optional_module name header)

@@ -17,7 +17,7 @@ namespace imugi {
 namespace {
 
 constexpr std::string_view kLibraryModules[] = {
-#include "library_modules.inc"
+#include "modules/library_modules.inc"
 };
 
 // The rest of sys.stdlib_module_names, which tools use to sort imports and so is the same on every 3.11: the native
