@@ -8,6 +8,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(cmake/BuildTypes.cmake)
 include(cmake/Layers.cmake)
 include(cmake/StandardLibrary.cmake)
+include(cmake/Tuning.cmake)
 
 # Lowest first: a layer may include only from those before it.
 set(IMUGI_LAYERS base syntax bytecode compiler object bind types regcode interp modules runtime cli)
@@ -23,6 +24,7 @@ add_subdirectory(bench)
 if(TARGET imugi)
   set_target_properties(imugi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   imugi_precompile_standard_library()
+  imugi_tune()
 endif()
 
 option(IMUGI_TESTS "Build and register the tests" ON)

@@ -47,7 +47,7 @@ lint: release
 	flake8
 	mypy
 	mkdir -p build/lint
-	sed -E 's/ -fno-(crossjumping|tree-loop-distribute-patterns)//g' build/compile_commands.json > build/lint/compile_commands.json
+	sed -E 's/ -fno-(crossjumping|lifetime-dse|tree-loop-distribute-patterns)//g' build/compile_commands.json > build/lint/compile_commands.json
 	find src tests tools bench -name '*.cpp' | xargs -P $(JOBS) -n 8 clang-tidy -p build/lint --quiet
 
 clean:

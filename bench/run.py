@@ -1,97 +1,156 @@
 #!/usr/bin/env python3
-"""Run each workload on Imugi and on CPython in turn, check that they print the same, and compare them.
+"""Run each workload on Imugi, CPython and any peers in turn, check that they print the same, and compare them.
 
 Times are the best of several runs of the whole process. Every ratio comes from one invocation of this script.
 """
 
 import argparse
-import os
 import statistics
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from chart import draw_chart
+from measuring import Failed, Measurement, measure, run
+
 BENCH = Path(__file__).resolve().parent
 GROUPS = ("programs", "library")
-START_UP_RUNS = 20
-# Settings such as PYTHONDONTWRITEBYTECODE would make one side compile its imports on every run.
-ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
-
-# The process reports its own peak, because the figure that wait4() gives includes the parent's memory before exec.
-LAUNCHER = """
-import sys
-with open(sys.argv[1], encoding="utf-8") as file:
-    exec(compile(file.read(), sys.argv[1], "exec"))
-with open("/proc/self/status") as file:
-    print(file.read().split("VmHWM:")[1].split()[0], file=sys.stderr)
-"""
+START_UP_RUNS = 40
+START_UPS = {
+    "-S -c pass": ("-S", "-c", "pass"),
+    "-c pass": ("-c", "pass"),
+    "-S, four imports": ("-S", "-c", "import json, re, argparse, dataclasses"),
+}
+LARGE_INT_OPERATIONS = ("multiply", "divide", "str")
 
 
-@dataclass(order=True)
-class Measurement:
-    seconds: float
-    peak_kib: int
-    output: str
+@dataclass
+class Row:
+    name: str
+    cpython_seconds: float
+    speed_ups: dict[str, float]  # A peer that fails or prints something else has none.
+    memory: dict[str, float]
 
 
-def measure(interpreter: str, script: Path) -> Measurement:
-    start = time.perf_counter()
-    command = [interpreter, "-c", LAUNCHER, str(script)]
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", env=ENVIRONMENT)
-    seconds = time.perf_counter() - start
-    if done.returncode != 0:
-        sys.exit(f"{script.stem} failed on {interpreter} with status {done.returncode}:\n{done.stderr}")
-    return Measurement(seconds, int(done.stderr.split()[-1]), done.stdout)
+def compare(script: Path, cpython: str, rivals: dict[str, str], runs: int) -> Row:
+    reference: list[Measurement] = []
+    found: dict[str, list[Measurement]] = {name: [] for name in rivals}
+    for _ in range(runs):
+        reference.append(measure(cpython, script))
+        for name in list(found):
+            try:
+                found[name].append(measure(rivals[name], script))
+                if found[name][-1].output != reference[0].output:
+                    raise Failed(f"{script.stem} printed\n{found[name][-1].output}and not\n{reference[0].output}")
+            except Failed:
+                if name == "Imugi":
+                    raise
+                del found[name]
+    theirs = min(reference)
+    return Row(script.stem, theirs.seconds, {name: theirs.seconds / min(found[name]).seconds for name in found},
+               {name: min(found[name]).peak_kib / theirs.peak_kib for name in found})
 
 
-def compare(name: str, script: Path, imugi: str, cpython: str, runs: int) -> tuple[float, float]:
-    """Print one row, and return the speed-up and the memory ratio."""
-    turns = [(measure(imugi, script), measure(cpython, script)) for _ in range(runs)]
-    for ours, theirs in turns:
-        if ours.output != theirs.output:
-            sys.exit(f"{name} printed different results.\nImugi:\n{ours.output}CPython:\n{theirs.output}")
-    ours, theirs = min(turn[0] for turn in turns), min(turn[1] for turn in turns)
-    speed_up, memory = theirs.seconds / ours.seconds, ours.peak_kib / theirs.peak_kib
-    print(f"  {name:<20}{ours.seconds * 1000:>10.1f}{theirs.seconds * 1000:>12.1f}{speed_up:>9.2f}x"
-          f"{ours.peak_kib / 1024:>11.1f}{theirs.peak_kib / 1024:>13.1f}{memory:>8.2f}x", flush=True)
-    return speed_up, memory
+def print_cells(name: str, cpython: str, cells: list[str]) -> None:
+    print(f"| {name:<24} | {cpython:>10} |" + "".join(f" {cell:>14} |" for cell in cells), flush=True)
 
 
-def main() -> None:
+def print_heading(title: str, columns: list[str]) -> None:
+    print()
+    print_cells(title, "CPython ms", columns)
+    print_cells("-" * 24, "-" * 9 + ":", ["-" * 13 + ":"] * len(columns))
+
+
+def ratio_cells(names: list[str], *ratios: dict[str, float]) -> list[str]:
+    return [f"{known[name]:.2f}x" if name in known else "-" for known in ratios for name in names]
+
+
+def geometric_means(ratios: list[dict[str, float]]) -> dict[str, float]:
+    return {name: statistics.geometric_mean(row[name] for row in ratios if name in row)
+            for name in set().union(*ratios)}
+
+
+def run_group(group: str, scripts: list[Path], cpython: str, rivals: dict[str, str], runs: int) -> list[Row]:
+    names = list(rivals)
+    print_heading(group, [f"{name} {what}" for what in ("speed", "memory") for name in names])
+    rows = []
+    for script in scripts:
+        row = compare(script, cpython, rivals, runs)
+        print_cells(row.name, f"{row.cpython_seconds * 1000:.0f}", ratio_cells(names, row.speed_ups, row.memory))
+        rows.append(row)
+    means = geometric_means([row.speed_ups for row in rows]), geometric_means([row.memory for row in rows])
+    print_cells("**geometric mean**", "", ratio_cells(names, *means))
+    return rows
+
+
+def run_start_ups(cpython: str, rivals: dict[str, str]) -> None:
+    print_heading("start-up", [f"{name} time" for name in rivals])
+    for title, arguments in START_UPS.items():
+        turns = [[run(path, *arguments)[0] for path in (cpython, *rivals.values())] for _ in range(START_UP_RUNS)]
+        theirs, *others = map(min, zip(*turns))
+        print_cells(title, f"{theirs * 1000:.1f}", [f"{seconds / theirs:.2f}x" for seconds in others])
+
+
+def run_large_ints(cpython: str, rivals: dict[str, str]) -> None:
+    print_heading("100,000-digit ints", [f"{name} speed" for name in rivals])
+    for operation in LARGE_INT_OPERATIONS:
+        results = [measure(path, BENCH / "large_ints.py", operation) for path in (cpython, *rivals.values())]
+        if len({result.output for result in results}) != 1:
+            raise Failed(f"the results of {operation} differ")
+        theirs, *others = (result.seconds for result in results)
+        print_cells(operation, f"{theirs * 1000:.0f}", [f"{theirs / seconds:.1f}x" for seconds in others])
+
+
+def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*", help="run only the workloads whose group or name contains one of these")
     parser.add_argument("--imugi", default=str(BENCH.parent / "build/imugi"))
-    parser.add_argument("--cpython", default="/usr/bin/python3.11", help="an optimised CPython 3.11 that has pygments")
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--cpython", default="/usr/bin/python3.11", help="an optimised CPython 3.11")
+    parser.add_argument("--peer", action="append", default=[], metavar="[NAME=]PATH", help="another Python to compare")
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="also draw the speed-ups")
     options = parser.parse_args()
     if options.runs < 1:
         parser.error("--runs must be at least 1")
-    for flag in ("imugi", "cpython"):
-        if not Path(getattr(options, flag)).is_file():
-            parser.error(f"there is no interpreter at {getattr(options, flag)}; name one with --{flag}")
-    chosen = {
+    options.rivals = {"Imugi": options.imugi}
+    for peer in options.peer:
+        name, _, path = peer.rpartition("=")
+        if (name := name or Path(path).name) in options.rivals:
+            parser.error(f"two interpreters are called {name}; write --peer NAME={path}")
+        options.rivals[name] = path
+    for path in (options.cpython, *options.rivals.values()):
+        if not Path(path).is_file():
+            parser.error(f"there is no interpreter at {path}")
+    options.scripts = {
         group: [script for script in sorted((BENCH / group).glob("*.py"))
                 if not options.words or any(word in f"{group}/{script.stem}" for word in options.words)]
         for group in GROUPS
     }
-    if not any(chosen.values()):
+    if not any(options.scripts.values()):
         parser.error("no workload matches")
+    return options
 
-    print(" " * 22 + "  Imugi ms  CPython ms  speed-up  Imugi MiB  CPython MiB   memory")
-    for group, scripts in chosen.items():
-        if scripts:
-            print(group)
-            rows = [compare(script.stem, script, options.imugi, options.cpython, options.runs) for script in scripts]
-            speed_up, memory = map(statistics.geometric_mean, zip(*rows))
-            print(f"  {'geometric mean':<42}{speed_up:>9.2f}x{memory:>32.2f}x")
+
+def main() -> None:
+    options = parse_options()
+    groups = {group: run_group(group, scripts, options.cpython, options.rivals, options.runs)
+              for group, scripts in options.scripts.items() if scripts}
+    if options.chart:
+        speed_ups = {group: {row.name: row.speed_ups for row in rows} for group, rows in groups.items()}
+        options.chart.write_text(draw_chart(speed_ups, list(options.rivals)), encoding="utf-8")
     if not options.words:
-        print("start-up")
-        compare("empty program", Path("/dev/null"), options.imugi, options.cpython, START_UP_RUNS)
+        run_start_ups(options.cpython, options.rivals)
+        run_large_ints(options.cpython, options.rivals)
+        print(flush=True)
         build = Path(options.imugi).resolve().parent
-        sys.exit(subprocess.run([build / "interpreter-cost", build / "lib/imugi3.11"]).returncode)
+        subprocess.run([options.imugi, BENCH / "scaling.py"], check=True)
+        print(flush=True)
+        subprocess.run([build / "interpreter-cost", build / "lib/imugi3.11"], check=True)
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except (Failed, subprocess.CalledProcessError) as failure:
+        sys.exit(str(failure))

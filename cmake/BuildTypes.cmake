@@ -30,6 +30,3 @@ if(IMUGI_MOLD AND CMAKE_BUILD_TYPE STREQUAL "Dev")
     add_link_options(-fuse-ld=mold)
   endif()
 endif()
-
-option(IMUGI_LTO "Optimise a Release build at link time" OFF)
-set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ${IMUGI_LTO})

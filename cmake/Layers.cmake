@@ -5,11 +5,18 @@ target_include_directories(imugi_options INTERFACE ${PROJECT_SOURCE_DIR}/src ${P
 # -Wpedantic is off because TRY is a statement expression and the interpreter uses computed goto.
 target_compile_options(imugi_options INTERFACE
   -Wall -Wextra -Werror -Wno-unused-parameter -Wno-missing-field-initializers -Wno-invalid-offsetof
-  -fno-strict-aliasing -fno-rtti -ffp-contract=off)
+  -fno-strict-aliasing $<$<CXX_COMPILER_ID:GNU>:-fno-lifetime-dse> -fno-rtti -ffp-contract=off)
 
 # imugi_layer(NAME [libraries...]) builds every .cpp below the current folder as imugi_NAME.
 function(imugi_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(imugi_${name} STATIC ${sources})
   target_link_libraries(imugi_${name} PUBLIC imugi_options ${ARGN})
+  # Parsing these headers is half the cost of a typical file. A compiler cache saves more, and works worse with this.
+  if(NOT CMAKE_CXX_COMPILER_LAUNCHER AND name MATCHES "^(types|modules)$")
+    target_precompile_headers(imugi_${name} PRIVATE
+      <algorithm> <cstring> <vector> [["bind/bind.h"]] [["object/exception.h"]] [["object/protocols.h"]])
+  elseif(NOT CMAKE_CXX_COMPILER_LAUNCHER AND name MATCHES "^(syntax|compiler|object)$")
+    target_precompile_headers(imugi_${name} PRIVATE <algorithm> <memory> <string> <unordered_map> <vector> <fmt/core.h>)
+  endif()
 endfunction()

@@ -87,6 +87,21 @@ Descriptor* own_descriptor(Thread& t, Object& owner, Object* found) {
   return owner.type->is_subtype_of(*found->as<Descriptor>().owner) ? &found->as<Descriptor>() : nullptr;
 }
 
+// Whether a class attribute comes before an instance's own, or could start to.
+bool may_intercept(const Object* found) {
+  return found != nullptr && (found->type->slots.descriptor_set != nullptr || found->type->is_class());
+}
+
+bool cache_own_position(Thread& t, InlineCache& cache, Object& owner, Str& name) {
+  Dict* dict = existing_dict(owner);
+  Size position =
+      dict != nullptr && dict->table != nullptr && dict->table->only_strings ? position_of_name(t, *dict, name) : -1;
+  if (position < 0 || dict->entry(position).key != &name) return false;
+  cache.second_version = static_cast<uint32_t>(position);
+  cache.object = &name;
+  return true;
+}
+
 Op choose_load_attribute(Thread& t, InlineCache& cache, Object& owner, Str& name) {
   if (cache_module_value(t, cache, owner, name)) return Op::LoadAttrModule;
   if (Object* value = cache_class_value(t, cache, owner, name))
@@ -104,17 +119,15 @@ Op choose_load_attribute(Thread& t, InlineCache& cache, Object& owner, Str& name
   }
   if (found != nullptr && found->type == t.types.property) return has_fallback ? Op::LoadAttrAny : Op::LoadAttrProperty;
   if (found != nullptr && is_plain_value(*found) && cannot_shadow(owner, inline_index)) return Op::LoadAttrShared;
-  if (found != nullptr && (found->type->slots.descriptor_set != nullptr || found->type->is_class()))
-    return Op::LoadAttrAny;
+  if (found != nullptr && !is_plain_value(*found) && !has_fallback &&
+      (found->type->slots.descriptor_set != nullptr || cannot_shadow(owner, inline_index))) {
+    cache.index = cannot_shadow(owner, inline_index) ? kCannotBeShadowed : 0;
+    return Op::LoadAttrDescriptor;
+  }
+  if (may_intercept(found)) return Op::LoadAttrAny;
   if (has_inline_room(owner, inline_index) && InlineAttributes::of(owner).value(inline_index) != nullptr)
     return Op::LoadAttrInline;
-  Dict* dict = existing_dict(owner);
-  Size position =
-      dict != nullptr && dict->table != nullptr && dict->table->only_strings ? position_of_name(t, *dict, name) : -1;
-  if (position < 0 || dict->entry(position).key != &name) return Op::LoadAttrAny;
-  cache.second_version = static_cast<uint32_t>(position);
-  cache.object = &name;
-  return Op::LoadAttrDict;
+  return cache_own_position(t, cache, owner, name) ? Op::LoadAttrDict : Op::LoadAttrAny;
 }
 
 Op choose_load_method(Thread& t, InlineCache& cache, Object& owner, Str& name) {
@@ -125,12 +138,14 @@ Op choose_load_method(Thread& t, InlineCache& cache, Object& owner, Str& name) {
   }
   if (native_attribute_reader(t, *owner.type) != generic_get_attribute) return Op::LoadMethodAny;
   auto [found, inline_index] = owner.type->find(t, name);
-  if (found == nullptr || !found->type->has(type_flag::kMethodLike) || !cannot_shadow(owner, inline_index) ||
+  if (found == nullptr || !found->type->has(type_flag::kMethodLike) || inline_index >= 0 ||
       !cache_type(cache, *owner.type, inline_index)) {
     return Op::LoadMethodAny;
   }
   cache.object = found;
-  return cache.offset != 0 ? Op::LoadMethodInline : Op::LoadMethodDirect;
+  return !cannot_shadow(owner, inline_index) ? Op::LoadMethodDict
+         : cache.offset != 0                 ? Op::LoadMethodInline
+                                             : Op::LoadMethodDirect;
 }
 
 Op choose_store_attribute(Thread& t, InlineCache& cache, Object& owner, Str& name) {
@@ -142,9 +157,9 @@ Op choose_store_attribute(Thread& t, InlineCache& cache, Object& owner, Str& nam
     cache.offset = static_cast<int16_t>(descriptor->offset);
     return Op::StoreAttrSlot;
   }
-  if (found != nullptr && (found->type->slots.descriptor_set != nullptr || found->type->is_class()))
-    return Op::StoreAttrAny;
+  if (may_intercept(found)) return Op::StoreAttrAny;
   if (has_inline_room(owner, inline_index)) return Op::StoreAttrInline;
+  if (cache_own_position(t, cache, owner, name)) return Op::StoreAttrDict;
   // This very store may be about to add the name to the shape.
   return has_inline_room(owner, 0) ? Op::StoreAttr : Op::StoreAttrAny;
 }
@@ -153,32 +168,33 @@ using Chooser = Op (*)(Thread&, InlineCache&, Object&, Str&);
 
 void refill(Thread& t, Instruction& site, Object& owner, Str& name, Chooser choose, Op any) {
   // The first run is not worth a cache: most code runs once.
-  site.op = op_info(site.op).general;
+  site.become(op_info(site.op()).general);
   if (++site.misses == 1) return;
   InlineCache cache{};
-  site.op = site.misses > kMostRefills ? any : choose(t, cache, owner, name);
-  if (site.op == any) cache.object = &name;
+  Op chosen = site.misses > kMostRefills ? any : choose(t, cache, owner, name);
+  if (chosen == any) cache.object = &name;
+  site.become(chosen);
   site.cache() = cache;
 }
 
 }  // namespace
 
 void specialise_load_global(Thread& t, Instruction& site, Frame& frame, Str& name) {
-  bool is_name = op_info(site.op).general == Op::LoadName;
+  site.become(op_info(site.op()).general);
+  bool is_name = site.is(Op::LoadName);
   InlineCache& cache = site.cache();
-  site.op = op_info(site.op).general;
   if (is_name && (frame.locals != &frame.globals() || site.misses++ == 0)) return;
   if (cache_dict_value(t, cache, cache.version, frame.globals(), name)) {
-    site.op = is_name ? Op::LoadNameGlobal : Op::LoadGlobalCached;
+    site.become(is_name ? Op::LoadNameGlobal : Op::LoadGlobalCached);
   } else if (cache.version != 0 && cache_dict_value(t, cache, cache.second_version, frame.builtins(), name)) {
-    site.op = is_name ? Op::LoadNameBuiltin : Op::LoadBuiltinCached;
+    site.become(is_name ? Op::LoadNameBuiltin : Op::LoadBuiltinCached);
   }
 }
 
 void specialise_store_global(Thread& t, Instruction& site, Dict& globals, Str& name) {
-  site.op = op_info(site.op).general;
+  site.become(op_info(site.op()).general);
   if (site.misses++ == 0 || !cache_dict_value(t, site.cache(), site.cache().version, globals, name)) return;
-  site.op = site.op == Op::StoreName ? Op::StoreNameGlobal : Op::StoreGlobalCached;
+  site.become(site.is(Op::StoreName) ? Op::StoreNameGlobal : Op::StoreGlobalCached);
 }
 
 void specialise_load_attribute(Thread& t, Instruction& site, Object& owner, Str& name) {
@@ -193,48 +209,28 @@ void specialise_store_attribute(Thread& t, Instruction& site, Object& owner, Str
   refill(t, site, owner, name, choose_store_attribute, Op::StoreAttrAny);
 }
 
-Op specialised_call(Thread& t, Object& callee, Object* first, size_t count, bool has_keywords) {
-  Type* type = callee.type;
-  auto is_direct = [&](Object* builtin, size_t arity) { return &callee == builtin && count == arity && !has_keywords; };
-  if (type == t.types.function) return Op::CallPython;
-  if (type == t.types.native_function) {
-    return is_direct(t.interpreter.builtin_len, 1)          ? Op::CallLen
-           : is_direct(t.interpreter.builtin_isinstance, 2) ? Op::CallIsInstance
-                                                            : Op::CallNative;
-  }
-  if (type == t.types.method_descriptor && first != nullptr && !has_keywords) {
-    if (is_direct(t.interpreter.list_append, 2) && first->type == t.types.list) return Op::CallAppend;
-    return first->type->is_subtype_of(*callee.as<Descriptor>().owner) ? Op::CallNativeMethod : Op::Call;
-  }
-  if (type == t.types.bound_method)
-    return callee.as<BoundMethod>().function->type == t.types.function ? Op::CallBound : Op::Call;
-  if (is_direct(t.types.type, 1)) return Op::CallType;
-  return is<Type>(callee) && python_initializer(t, callee.as<Type>()) != nullptr ? Op::CallClass : Op::Call;
-}
-
-Op specialised_arithmetic(Op general, Object& left, Object& right) {
-  auto is_word = [](Object& operand) { return is_exact<Int>(operand) && operand.as<Int>().is_word(); };
-  auto is_real = [&](Object& operand) { return is_exact<Float>(operand) || is_word(operand); };
-  bool ints = is_word(left) && is_word(right);
-  bool reals = is_real(left) && is_real(right);
-  switch (general) {
-    case Op::Add:
-      return ints                                          ? Op::AddInt
-             : reals                                       ? Op::AddFloat
-             : is_exact<Str>(left) && is_exact<Str>(right) ? Op::AddStr
-                                                           : general;
-    case Op::Subtract: return ints ? Op::SubtractInt : reals ? Op::SubtractFloat : general;
-    case Op::Multiply: return ints ? Op::MultiplyInt : reals ? Op::MultiplyFloat : general;
-    case Op::Divide: return reals ? Op::DivideFloat : general;
-    case Op::FloorDivide: return ints ? Op::FloorDivideInt : general;
-    case Op::Remainder: return ints ? Op::RemainderInt : general;
-    case Op::And: return ints ? Op::AndInt : general;
-    case Op::Or: return ints ? Op::OrInt : general;
-    case Op::Xor: return ints ? Op::XorInt : general;
-    case Op::ShiftLeft: return ints ? Op::ShiftLeftInt : general;
-    case Op::ShiftRight: return ints ? Op::ShiftRightInt : general;
-    default: return general;
-  }
+void classify_attribute(Thread& t, Type& type, Str& name) {
+  auto is_entry_for = [&](const Interpreter::CachedAttribute& entry) {
+    return entry.version == type.version && entry.name == &name;
+  };
+  auto* entry = &attribute_cache_entry(t.interpreter, type.version, &name);
+  if (is_entry_for(*entry) && entry->reading != Access::Unknown) return;
+  bool reads_generically = native_attribute_reader(t, type) == generic_get_attribute;
+  auto [found, inline_index] = type.find(t, name);
+  entry = &attribute_cache_entry(t.interpreter, type.version, &name);
+  if (!is_entry_for(*entry)) return;
+  bool is_slot = found != nullptr && found->type == t.types.member_descriptor &&
+                 found->as<Descriptor>().accessor == nullptr && type.is_subtype_of(*found->as<Descriptor>().owner);
+  Access own = is_slot ? Access::Slot : inline_index >= 0 && !may_intercept(found) ? Access::Inline : Access::Other;
+  entry->writing = type.slots.set_attribute == generic_set_attribute ? own : Access::Other;
+  bool has_fallback = type.slots.get_attribute != generic_get_attribute;
+  entry->reading = !reads_generically                                 ? Access::Other
+                   : own != Access::Other || found == nullptr         ? own
+                   : found->type == t.types.property && !has_fallback ? Access::Property
+                   : inline_index >= 0                                ? Access::Other
+                   : found->type->has(type_flag::kMethodLike)         ? Access::Method
+                   : is_plain_value(*found)                           ? Access::Shared
+                                                                      : Access::Other;
 }
 
 }  // namespace imugi

@@ -5,6 +5,7 @@
 // functions can fail, and none does the instruction's work.
 #pragma once
 
+#include "interp/unrolled.h"
 #include "regcode/executable.h"
 
 namespace imugi {
@@ -14,8 +15,29 @@ void specialise_store_global(Thread& t, Instruction& site, Dict& globals, Str& n
 void specialise_load_attribute(Thread& t, Instruction& site, Object& owner, Str& name);
 void specialise_load_method(Thread& t, Instruction& site, Object& owner, Str& name);
 void specialise_store_attribute(Thread& t, Instruction& site, Object& owner, Str& name);
-// The form that is chosen is sure to accept this very call.
-Op specialised_call(Thread& t, Object& callee, Object* first, size_t count, bool has_keywords);
-Op specialised_arithmetic(Op general, Object& left, Object& right);
+// Notes in the interpreter's table how instances of a type read and write a name, for sites that meet many types.
+void classify_attribute(Thread& t, Type& type, Str& name);
+
+Op specialised_call(Thread& t, Frame& frame, Instruction& site, Object& callee, Object* first, size_t count);
+Op specialised_arithmetic(Op current, Object& left, Object& right);
+Op specialised_comparison(Thread& t, const Instruction& site, Object& left, Object& right);
+Op specialised_get_item(Thread& t, Object& container, Object& key);
+
+// LoadAttrDescriptor's `index`, when no instance with inline attributes can have its own value by that name.
+inline constexpr uint16_t kCannotBeShadowed = 1;
+
+Object* find_super_method(Thread& t, Frame& frame, Instruction& load, Object& cls, Object& self);
+
+// The function that super(cls, self) would bind for a LoadMethodSuper; borrowed, or null if it is not that simple.
+// While the MRO of `self` ends in that of `cls`, the answer depends on `cls` alone.
+IMUGI_INLINE Object* super_method(Thread& t, Frame& frame, Instruction& load, Object& cls, Object& self) {
+  Type& type = *self.type;
+  if (is<Type>(cls) && cls.as<Type>().version == load.cache().version && load.cache().object != nullptr &&
+      type.version != 0 && type.kind != Kind::Type) [[likely]] {
+    Size position = type.mro->size - cls.as<Type>().mro->size;
+    if (position >= 0 && type.mro->items[position] == &cls) return load.cache().object;
+  }
+  return find_super_method(t, frame, load, cls, self);
+}
 
 }  // namespace imugi

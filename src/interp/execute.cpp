@@ -1,150 +1,94 @@
-// The dispatch loop. The handlers are in the .inc files, by topic; they share the variables and macros defined here.
-//
-// Handlers hold raw references, because a computed goto runs no destructors. `frame->ip` is stored only before other
-// code can run, which includes any release that frees an object.
-#include "bind/bind.h"
-#include "interp/caches.h"
-#include "interp/frames.h"
-#include "interp/general.h"
-#include "interp/stack_map.h"
-#include "interp/stack_ops.h"
-#include "interp/tracing.h"
-#include "object/exception.h"
-#include "object/instance.h"
-#include "object/iterators.h"
-#include "object/type_setup.h"
-#include "types/descriptors/property.h"
-#include "types/exceptions/exceptions.h"
-#include "types/set/set.h"
+// The dispatch loop. Every variant of every handler is inlined into it, and ends in a jump of its own to the next.
+#include "interp/handlers/arithmetic.h"
+#include "interp/handlers/attributes.h"
+#include "interp/handlers/branches.h"
+#include "interp/handlers/calls.h"
+#include "interp/handlers/containers.h"
+#include "interp/handlers/iteration.h"
+#include "interp/handlers/native_calls.h"
+#include "interp/handlers/returns.h"
+#include "interp/handlers/variables.h"
 
 namespace imugi {
 
 namespace {
 
-using I = Instruction;
+#define IMUGI_VARIANT_FLAGS(name, ...) variant_flags(IMUGI_FIRST(__VA_ARGS__, )),
+#define IMUGI_FIRST(first, ...) first
+constexpr uint8_t kVariantFlags[] = {IMUGI_ALL_OPS(IMUGI_VARIANT_FLAGS)};
 
-template <class T>
-[[gnu::always_inline]] inline Object* raw(Result<Ref<T>> result) {
-  return result.or_null().release();
-}
+template <Op kOp, int kVariant>
+constexpr bool kExists = has_variant(kVariantFlags[static_cast<int>(kOp)], kVariant);
 
-[[gnu::always_inline]] inline Object* shared(Object* object) {
-  incref(object);
-  return object;
-}
+template <Op kOp, int kVariant>
+using MachineFor =
+    Machine<kVariantFlags[static_cast<int>(kOp)], flags_of_variant(kVariantFlags[static_cast<int>(kOp)], kVariant)>;
 
-// The register that a list names, with a reference of its own.
-[[gnu::always_inline]] inline Object* take_listed(Object** registers, uint16_t listed) {
-  Object* object = registers[listed & ~I::kListedFlag];
-  object->refcount += (listed & I::kListedFlag) != 0 ? 0 : 1;
-  return object;
-}
+// clang-format off
+#define IMUGI_EACH_VARIANT(X, name)                                                       \
+  X(name, 0) X(name, 1) X(name, 2) X(name, 3) X(name, 4) X(name, 5) X(name, 6) X(name, 7) \
+  X(name, 8) X(name, 9) X(name, 10) X(name, 11) X(name, 12) X(name, 13) X(name, 14) X(name, 15)
+// clang-format on
 
-void release_listed(Object** registers, const uint16_t* listed, size_t count) {
-  for (size_t i = 0; i < count; ++i) {
-    if ((listed[i] & I::kListedFlag) != 0) decref(registers[listed[i] & ~I::kListedFlag]);
+#define DISPATCH() goto* kHandlers[ip->handler]
+#define FOLLOW(step)                                   \
+  switch (step) {                                      \
+    case Step::Next: DISPATCH();                       \
+    case Step::Miss: goto miss;                        \
+    case Step::Error: goto error;                      \
+    case Step::Unwind: goto unwind;                    \
+    case Step::Return: goto end_frame;                 \
+    case Step::Leave: return value;                    \
+    case Step::FinishNumbers: goto finish_numbers;     \
+    case Step::CallGetter: goto call_getter;     \
+    case Step::CallAnything: goto call_anything;     \
+    case Step::PollAtLoop: goto poll_at_loop;          \
+    case Step::PollAfterCall: goto poll_after_call;    \
+  }                                                    \
+  __builtin_unreachable();
+
+#define IMUGI_ADDRESS(name, variant) kExists<Op::name, variant> ? &&name##_##variant : nullptr,
+#define IMUGI_ADDRESSES(name, ...) IMUGI_EACH_VARIANT(IMUGI_ADDRESS, name)
+#define IMUGI_BODY(name, variant)                                                          \
+  name##_##variant : if constexpr (kExists<Op::name, variant>) {                           \
+    FOLLOW(handle_##name(MachineFor<Op::name, variant + kZero>{t, frame, ip, value}))      \
   }
-}
+#define IMUGI_BODIES(name, ...) IMUGI_EACH_VARIANT(IMUGI_BODY, name)
 
-[[gnu::always_inline]] inline Result<bool> is_member(Thread& t, Object& item, Object& container) {
-  if (container.type == t.types.set || container.type == t.types.frozenset) {
-    if (!is<Set>(item)) return container.as<Set>().contains(t, item);
-  } else if (container.type == t.types.dict) {
-    return TRY(container.as<Dict>().get(t, item)) != nullptr;
-  }
-  return contains(t, container, item);
-}
+// A template, so that the variants which do not exist are never compiled.
+template <int kZero>
+Object* run_instructions(Thread& t, Frame* frame, bool throws) {  // NOLINT(readability-function-size)
+  static const void* const kHandlers[] = {IMUGI_ALL_OPS(IMUGI_ADDRESSES)};
+  auto* ip = const_cast<Instruction*>(frame->ip);
+  Object* value = nullptr;
+  if (UNLIKELY(throws)) goto error;
+  DISPATCH();
 
-template <class T>
-[[gnu::always_inline]] inline uint16_t outcome_of(T left, T right) {
-  return outcome::kLess << ((left >= right ? 1 : 0) + (left > right ? 1 : 0));
+  IMUGI_ALL_OPS(IMUGI_BODIES)
+
+miss:
+  goto* kHandlers[static_cast<int>(op_info(ip->op()).general) * I::kMostVariants];
+finish_numbers:
+  FOLLOW(finish_numbers(Machine<>{t, frame, ip, value}))
+call_getter:
+  FOLLOW(call_getter(Machine<>{t, frame, ip, value}, frame->registers[ip->a], value))
+call_anything:
+  FOLLOW(call_anything(Machine<>{t, frame, ip, value}))
+poll_at_loop:
+  FOLLOW(poll_at_loop(Machine<>{t, frame, ip, value}))
+poll_after_call:
+  FOLLOW(poll_after_call(Machine<>{t, frame, ip, value}))
+error:
+  frame->ip = ip;
+  record_exception(t, *frame);
+unwind:
+  FOLLOW(go_to_handler(Machine<>{t, frame, ip, value}))
+end_frame:
+  FOLLOW(end_any_frame(Machine<>{t, frame, ip, value}))
 }
 
 }  // namespace
 
-#define CASE(name) op_##name:
-#define DISPATCH() goto* kHandlers[static_cast<uint8_t>(ip->op)]
-#define NEXT(units) \
-  do {              \
-    ip += (units);  \
-    DISPATCH();     \
-  } while (false)
-#define LIKELY(condition) __builtin_expect(static_cast<bool>(condition), 1)
-#define UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
-// Goes to the general form unless the condition holds.
-#define GUARD(condition, general) \
-  if (UNLIKELY(!(condition))) goto op_##general
-#define SAVE_IP() frame->ip = ip
-#define NAME() (frame->code->names->items[ip->imm]->as<Str>())
-
-#define RELEASE(object)                  \
-  do {                                   \
-    Object* released = (object);         \
-    if (--released->refcount == 0) {     \
-      SAVE_IP();                         \
-      released->type->destroy(released); \
-    }                                    \
-  } while (false)
-#define RELEASE_IF(flag, object) \
-  if (ip->has(I::flag)) RELEASE(object)
-// Gives the handler a reference of its own to an operand.
-#define OWN(flag, object) (object)->refcount += ip->has(I::flag) ? 0 : 1
-
-// Stores `value`, which is owned, in the destination.
-#define STORE()                                                       \
-  do {                                                                \
-    if (!ip->has(I::kStoresLocal)) {                                  \
-      r[ip->dst] = value;                                             \
-    } else if (Object* replaced = std::exchange(r[ip->dst], value)) { \
-      RELEASE(replaced);                                              \
-    }                                                                 \
-  } while (false)
-#define STORE_AND_NEXT(units) \
-  do {                        \
-    STORE();                  \
-    NEXT(units);              \
-  } while (false)
-#define CHECK_VALUE() \
-  if (UNLIKELY(value == nullptr)) goto error
-#define CHECK(result) \
-  if (UNLIKELY((result).failed())) goto error
-
-#define JUMP_IF(condition)                                                               \
-  do {                                                                                   \
-    if (!(condition)) NEXT(1);                                                           \
-    if (ip->has(I::kBackward) && (++t.steps, UNLIKELY(t.poll_due()))) goto poll_at_loop; \
-    NEXT(ip->imm);                                                                       \
-  } while (false)
-
-#define SWITCH_TO(other_frame)                \
-  do {                                        \
-    frame = (other_frame);                    \
-    r = frame->registers;                     \
-    ip = const_cast<Instruction*>(frame->ip); \
-  } while (false)
-
-// NOLINTNEXTLINE(readability-function-size): the handlers must share one function to share its registers.
-Object* execute(Thread& t, Frame* frame, bool throws) {
-#define IMUGI_LABEL(name, ...) &&op_##name,
-  static const void* const kHandlers[] = {IMUGI_ALL_OPS(IMUGI_LABEL)};
-#undef IMUGI_LABEL
-
-  Object** r;
-  Instruction* ip;
-  Object* value;
-  Object* left;
-  Object* right;
-  SWITCH_TO(frame);
-  if (throws) goto error;
-  DISPATCH();
-
-#include "interp/handlers/arithmetic.inc"
-#include "interp/handlers/attributes.inc"
-#include "interp/handlers/branches.inc"
-#include "interp/handlers/calls.inc"
-#include "interp/handlers/containers.inc"
-#include "interp/handlers/returns.inc"
-#include "interp/handlers/variables.inc"
-}
+Object* execute(Thread& t, Frame* frame, bool throws) { return run_instructions<0>(t, frame, throws); }
 
 }  // namespace imugi

@@ -32,19 +32,22 @@ Result<Ref<>> resume_generator(Thread& t, Generator& generator, Object* sent) {
     if (t.tracing) report_throw(t, frame);
     return as_result(execute(t, &frame, true));
   }
-  incref(sent);
   if (delegate_finished) {
     const Instruction* send = frame.ip + frame.ip->imm;
     frame.ip = send + send->imm;
-    decref(std::exchange(frame.registers[send->a], sent));
+    decref(std::exchange(frame.registers[send->a], retain(sent).release()));
+  } else if (frame.ip->has(Instruction::kDiscards) &&
+             t.steps + 1 < t.poll_at.load(std::memory_order_relaxed)) {
+    ++t.steps;
+    frame.ip += 3;
   } else {
-    frame.ip = deliver_sent_value(frame, sent);
+    frame.ip = deliver_sent_value(frame, retain(sent).release());
   }
   return as_result(execute(t, &frame, false));
 }
 
 Object* delegate_of(Frame& frame) {
-  if (frame.ip->op == Op::MakeGenerator || frame.ip->imm == 0) return nullptr;
+  if (frame.ip->is(Op::MakeGenerator) || frame.ip->imm == 0) return nullptr;
   return frame.registers[frame.ip[frame.ip->imm].a];
 }
 
@@ -109,7 +112,6 @@ Result<Ref<>> make_generator(Thread& t, Frame& frame) {
 void finish_generator(Thread& t, Generator& generator) {
   leave_generator(t, generator);
   generator.state = Generator::State::Finished;
-  generator.frame().caller = nullptr;
   generator.frame().caller = nullptr;  // A traceback that keeps this frame must not keep whoever resumed it.
   generator.handled.value = nullptr;
   end_frame(t, generator.frame());

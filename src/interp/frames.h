@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "interp/unrolled.h"
 #include "object/generator.h"
 #include "regcode/executable.h"
 
@@ -31,7 +32,7 @@ Result<Ref<>> make_generator(Thread& t, Frame& frame);
 void finish_generator(Thread& t, Generator& generator);
 
 // Room for a frame, or null. The stack may not have run out: the caller has checked the recursion limit.
-[[gnu::always_inline]] inline Frame* push_frame(Thread& t, size_t size) {
+IMUGI_INLINE Frame* push_frame(Thread& t, size_t size) {
   char* top = t.frame_top;
   if (static_cast<size_t>(t.frame_limit - top) < size) [[unlikely]]
     return push_frame_in_new_chunk(t, size).take();
@@ -39,14 +40,14 @@ void finish_generator(Thread& t, Generator& generator);
   return reinterpret_cast<Frame*>(top);
 }
 
-[[gnu::always_inline]] inline void pop_frame(Thread& t, Frame* frame) {
+IMUGI_INLINE void pop_frame(Thread& t, Frame* frame) {
   t.frame_top = reinterpret_cast<char*>(frame);
   if (t.frame_top == t.frame_base) [[unlikely]]
     pop_frame_chunk(t);
 }
 
 // Sets everything but the first `filled` slots. The frame takes over the caller's reference to the function.
-[[gnu::always_inline]] inline void prepare_frame(Frame& frame, Function& function, Executable& executable,
+IMUGI_INLINE void prepare_frame(Frame& frame, Function& function, Executable& executable,
                                                  size_t filled) {
   frame.function = &function;
   frame.code = retain(function.code).release();
@@ -55,34 +56,44 @@ void finish_generator(Thread& t, Generator& generator);
   frame.owner = Frame::Owner::Thread;
   frame.is_plain = false;
   frame.ip = executable.entry();
-  for (size_t i = filled, count = executable.slot_count; i < count; ++i) frame.registers[i] = nullptr;
+  // Every frame ends in at least one run of constants, so the first run of nulls fits.
+  constexpr size_t kRun = Executable::kConstantsCopiedAtOnce;
+  std::memset(frame.registers + filled, 0, kRun * sizeof(void*));
+  for (size_t i = filled + kRun; i < executable.slot_count; i += kRun)
+    std::memset(frame.registers + i, 0, kRun * sizeof(void*));
   Object** constants = frame.registers + executable.first_constant;
-  for (size_t i = 0, count = executable.constant_count; i < count; i += Executable::kConstantsCopiedAtOnce) {
-    std::memcpy(constants + i, executable.constants + i, Executable::kConstantsCopiedAtOnce * sizeof(void*));
-  }
+  std::memcpy(constants, executable.constants, kRun * sizeof(void*));
+  for (size_t i = kRun; i < executable.constant_count; i += kRun)
+    std::memcpy(constants + i, executable.constants + i, kRun * sizeof(void*));
 }
 
-[[gnu::always_inline]] inline void enter_frame(Thread& t, Frame& frame, OnReturn on_return) {
+IMUGI_INLINE void enter_frame(Thread& t, Frame& frame, OnReturn on_return) {
   frame.on_return = on_return;
   frame.caller = std::exchange(t.frame, &frame);
   --t.recursion_remaining;
 }
 
-[[gnu::always_inline]] inline void leave_frame(Thread& t, Frame& frame) {
+IMUGI_INLINE void leave_frame(Thread& t, Frame& frame) {
   t.frame = frame.caller;
   ++t.recursion_remaining;
 }
 
-// For a frame of the frame stack that has been left.
-[[gnu::always_inline]] inline void close_frame(Thread& t, Frame& frame) {
-  if (frame.object != nullptr || frame.locals != nullptr) [[unlikely]] {
-    end_frame(t, frame);
-  } else {
-    for (size_t i = 0, count = frame.code->executables[0]->slot_count; i < count; ++i)
-      decref_if_any(frame.registers[i]);
-    decref(frame.function);
-    decref(frame.code);
-  }
+IMUGI_INLINE bool is_looked_at(const Frame& frame) {
+  return (reinterpret_cast<uintptr_t>(frame.object) | reinterpret_cast<uintptr_t>(frame.locals)) != 0;
+}
+
+// These two are for a frame of the frame stack that has been left; the first for one that nothing has looked at.
+IMUGI_INLINE void close_plain_frame(Thread& t, Frame& frame, size_t slot_count) {
+  unrolled(slot_count, [&](size_t i) INLINE_LAMBDA { decref_if_any(frame.registers[i]); });
+  decref(frame.function);
+  decref(frame.code);
+  pop_frame(t, &frame);
+}
+
+IMUGI_INLINE void close_frame(Thread& t, Frame& frame) {
+  if (!is_looked_at(frame)) [[likely]]
+    return close_plain_frame(t, frame, frame.code->executables[0]->slot_count);
+  end_frame(t, frame);
   pop_frame(t, &frame);
 }
 
@@ -91,19 +102,19 @@ inline bool can_resume(Thread& t, Generator& generator) {
   return generator.state <= Generator::State::Suspended && t.recursion_remaining > 0 && !t.tracing;
 }
 
-[[gnu::always_inline]] inline void enter_generator(Thread& t, Generator& generator, OnReturn on_return) {
+IMUGI_INLINE void enter_generator(Thread& t, Generator& generator, OnReturn on_return) {
   generator.state = Generator::State::Running;
   generator.handled.outer = std::exchange(t.handled, &generator.handled);
   enter_frame(t, generator.frame(), on_return);
 }
 
-[[gnu::always_inline]] inline void leave_generator(Thread& t, Generator& generator) {
+IMUGI_INLINE void leave_generator(Thread& t, Generator& generator) {
   t.handled = generator.handled.outer;
   leave_frame(t, generator.frame());
 }
 
 // Completes the Yield, or the MakeGenerator, at which a frame was suspended. Gives the next instruction.
-[[gnu::always_inline]] inline Instruction* deliver_sent_value(Frame& frame, Object* owned) {
+IMUGI_INLINE Instruction* deliver_sent_value(Frame& frame, Object* owned) {
   auto* ip = const_cast<Instruction*>(frame.ip);
   frame.registers[ip->dst] = owned;
   return ip + 1;

@@ -1,5 +1,6 @@
 #include "interp/general.h"
 
+#include "interp/caches.h"
 #include "interp/tracing.h"
 #include "object/exception.h"
 #include "object/instance.h"
@@ -76,23 +77,32 @@ Result<void> store_name(Thread& t, Frame& frame, Str& name, Ref<> value) {
   return set_item(t, *frame.locals, name, value.get());
 }
 
-Result<Ref<>> load_method(Thread& t, Object& owner, Str& name, bool& needs_self) {
+LoadedMethod load_method(Thread& t, Object& owner, Str& name) {
   Result<FoundMethod> result = find_method(t, owner, name);
   if (result.failed()) {
     add_error_name(t, name, &owner);
-    return Failure{};
+    return {};
   }
   FoundMethod found = result.take();
-  needs_self = found.needs_self;
-  return std::move(found.callable);
+  return {found.callable.release(), found.needs_self};
 }
 
-Result<Ref<>> arithmetic(Thread& t, Object& left, Object& right, BinaryOp op) {
-  auto plain = static_cast<BinaryOp>(static_cast<int>(op) % kPlainBinaryOpCount);
-  if (is_exact<Int>(left) && is_exact<Int>(right) && plain != BinaryOp::MatrixMultiply) {
+Result<Ref<>> specialise_and_compute(Thread& t, Instruction& site, Object& left, Object& right) {
+  if (Op chosen = specialised_arithmetic(site.op(), left, right); !site.is(chosen)) site.become(chosen);
+  auto plain = static_cast<BinaryOp>(site.imm % kPlainBinaryOpCount);
+  if (is_exact<Int>(left) && is_exact<Int>(right) && plain != BinaryOp::MatrixMultiply)
     return int_binary(t, left.as<Int>(), right.as<Int>(), plain);
+  return binary_operation(t, left, right, static_cast<BinaryOp>(site.imm));
+}
+
+[[gnu::noinline]] Result<Ref<>> box_number(Thread& t, int64_t number) { return Int::make(t, number); }
+
+[[gnu::noinline]] Result<Ref<>> box_number(Thread& t, double number) { return Float::make(t, number); }
+
+void release_listed(Frame& frame, const uint16_t* listed, size_t count) {
+  for (uint16_t entry : std::span(listed, count)) {
+    if ((entry & Instruction::kListedFlag) != 0) decref(frame.registers[entry & ~Instruction::kListedFlag]);
   }
-  return binary_operation(t, left, right, op);
 }
 
 Result<Ref<>> get_slice(Thread& t, Object& container, Object& start, Object& stop) {

@@ -9,8 +9,16 @@ namespace imugi {
 Result<Ref<>> load_global(Thread& t, Frame& frame, Str& name);
 Result<Ref<>> load_name(Thread& t, Frame& frame, Str& name);
 Result<void> store_name(Thread& t, Frame& frame, Str& name, Ref<> value);
-Result<Ref<>> load_method(Thread& t, Object& owner, Str& name, bool& needs_self);
-Result<Ref<>> arithmetic(Thread& t, Object& left, Object& right, BinaryOp op);
+struct LoadedMethod {
+  Object* callable;  // Owned; null on failure.
+  bool needs_self;
+};
+LoadedMethod load_method(Thread& t, Object& owner, Str& name);
+// Does an arithmetic instruction's work, having chosen its form for the next time.
+Result<Ref<>> specialise_and_compute(Thread& t, Instruction& site, Object& left, Object& right);
+Result<Ref<>> box_number(Thread& t, int64_t number);
+Result<Ref<>> box_number(Thread& t, double number);
+void release_listed(Frame& frame, const uint16_t* listed, size_t count);
 Result<Ref<>> get_slice(Thread& t, Object& container, Object& start, Object& stop);
 // Writes the items below `top`, the first one topmost. With `after` not negative, a list of the rest comes in between.
 Result<void> unpack(Thread& t, Object& iterable, int before, int after, Object** top);
@@ -29,29 +37,29 @@ Result<Ref<Str>> describe_callee(Thread& t, Object& callee);
 // The `raise` statement. Either part may be null.
 Failure raise_exception(Thread& t, Object* exception, Object* cause);
 
-// The __init__ of a class whose call means only "allocate, then run this Python function".
-[[gnu::always_inline]] inline Function* python_initializer(Thread& t, Type& type) {
-  if (type.slots.construct != construct_object || type.type->slots.call != t.types.type->slots.call ||
-      type.has(type_flag::kAbstract))
-    return nullptr;
-  Str& name = t.name("__init__");
-  auto& known = attribute_cache_entry(t.interpreter, type.version, &name);
-  Object* init = known.version == type.version && known.name == &name ? known.value : type.lookup(t, name);
-  return init != nullptr && init->type == t.types.function ? &init->as<Function>() : nullptr;
+// The __init__ of a class whose call means only "allocate, then run this Python function"; null for anything else.
+IMUGI_INLINE Function* python_initializer(Thread& t, Object& callee) {
+  if (callee.type != t.types.type && callee.type->slots.call != t.types.type->slots.call) return nullptr;
+  auto* type = cast_if<Type>(callee);
+  return type != nullptr && !type->has(type_flag::kAbstract) ? type->known_shortcuts(t).initializer : nullptr;
+}
+
+IMUGI_INLINE bool is_bound_python_function(Thread& t, Object& callee) {
+  return callee.type == t.types.bound_method && callee.as<BoundMethod>().function->type == t.types.function;
 }
 
 // Whether a frame can be pushed with no chance of failure.
-inline bool has_room_for(Thread& t, Executable& executable) {
+IMUGI_INLINE bool has_room_for(Thread& t, Executable& executable) {
   return t.recursion_remaining > 0 && t.frame_limit - t.frame_top >= executable.frame_size;
 }
 
-inline Frame* push_fitting_frame(Thread& t, Executable& executable) {
+IMUGI_INLINE Frame* push_fitting_frame(Thread& t, Executable& executable) {
   return reinterpret_cast<Frame*>(std::exchange(t.frame_top, t.frame_top + executable.frame_size));
 }
 
 // Enters a frame for a property or an operator, if that is a warm Python function of just `arity` parameters. The
 // caller fills those in. Null means that the general way must be taken.
-[[gnu::always_inline]] inline Frame* push_operator_frame(Thread& t, Object* callable, int arity) {
+IMUGI_INLINE Frame* push_operator_frame(Thread& t, Object* callable, int arity) {
   if (callable == nullptr || callable->type != t.types.function) return nullptr;
   auto& function = callable->as<Function>();
   Executable* executable = function.code->executables[0];
@@ -63,7 +71,7 @@ inline Frame* push_fitting_frame(Thread& t, Executable& executable) {
   return frame;
 }
 
-inline Args make_args(Object* const* values, size_t total, Tuple* keywords) {
+IMUGI_INLINE Args make_args(Object* const* values, size_t total, Tuple* keywords) {
   return {values, static_cast<Size>(total) - (keywords != nullptr ? keywords->size : 0), keywords};
 }
 

@@ -98,7 +98,7 @@ Result<void> check_event(Thread& t, Frame& frame) {
   if (frame.object == nullptr || frame.object->traced_line == 0)
     return t.raise(exc::ValueError, "f_lineno can only be set by a trace function");
   if (frame.object->in_line_event) return {};
-  if (frame.ip->op == Op::TracedResume)
+  if (frame.ip->op() == Op::TracedResume)
     return t.raise(exc::ValueError, "can't jump from the 'call' trace event of a new frame");
   return t.raise(exc::ValueError, "can only jump from a 'line' trace event");
 }

@@ -7,21 +7,9 @@
 
 namespace imugi {
 
-using StackOperation = Result<void> (*)(Thread& t, Frame& frame, Field<>* top, int argument);
-
 #define IMUGI_DECLARE(name) Result<void> run_##name(Thread& t, Frame& frame, Field<>* top, int argument);
 IMUGI_STACK_OPS(IMUGI_DECLARE)
 #undef IMUGI_DECLARE
-
-inline StackOperation stack_operation(Op op) {
-#define IMUGI_FUNCTION(name) run_##name,
-#define IMUGI_OP(name) Op::name,
-  static constexpr StackOperation kOperations[] = {IMUGI_STACK_OPS(IMUGI_FUNCTION)};
-  constexpr Op kOps[] = {IMUGI_STACK_OPS(IMUGI_OP)};
-#undef IMUGI_OP
-#undef IMUGI_FUNCTION
-  return kOperations[static_cast<int>(op) - static_cast<int>(kOps[0])];
-}
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it starts a definition.
 #define STACK_OPERATION(name) Result<void> run_##name(Thread& t, Frame& frame, Field<>* top, int argument)

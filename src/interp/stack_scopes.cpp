@@ -90,20 +90,6 @@ STACK_OPERATION(LoadClassderef) {
   return push(top, retain(cell->value));
 }
 
-STACK_OPERATION(MakeCell) {
-  Object*& slot = frame.registers[argument];
-  decref_if_any(std::exchange(slot, TRY(Cell::make(t, retain(slot))).release()));
-  return {};
-}
-
-STACK_OPERATION(CopyFreeVars) {
-  Tuple* closure = frame.function->closure.get();
-  if (closure == nullptr || closure->size < argument) return raise_bad_operand(t);
-  Object** slots = frame.registers + frame.code->slot_count() - argument;
-  for (int i = 0; i < argument; ++i) decref_if_any(std::exchange(slots[i], retain((*closure)[i]).release()));
-  return {};
-}
-
 STACK_OPERATION(MakeFunction) {
   if (!is_exact<Code>(*top[-1])) return raise_bad_operand(t);
   Ref<Function> function = TRY(Function::make(t, top[-1]->as<Code>(), frame.globals()));

@@ -64,16 +64,16 @@ Result<Instruction*> report_instruction(Thread& t, Frame& frame, Instruction* tr
   FrameObject& object = *frame.object;
   Instruction* previous = plain.instruction_at(previous_unit);
   int previous_line = previous_unit <= frame.code->first_traceable ? -1
-                      : previous->op == Op::Trace                  ? previous->imm
+                      : previous->op() == Op::Trace                  ? previous->imm
                                                                    : frame.code->line_at(previous_unit);
-  bool loops = unit < previous_unit && trace[1].op != Op::Send;
+  bool loops = unit < previous_unit && trace[1].op() != Op::Send;
   if (trace->imm != -1 && object.trace_lines && (trace->imm != previous_line || loops)) {
     object.in_line_event = true;
     Result<void> told = tell_trace_function(t, frame, "line", nullptr);
     object.in_line_event = false;
     TRY(told);
     // A jump has left the frame at its target, whose line is not reported again.
-    if (frame.ip != trace) return const_cast<Instruction*>(frame.ip) + (frame.ip->op == Op::Trace ? 1 : 0);
+    if (frame.ip != trace) return const_cast<Instruction*>(frame.ip) + (frame.ip->op() == Op::Trace ? 1 : 0);
   }
   if (object.trace_opcodes) TRY(tell_trace_function(t, frame, "opcode", nullptr));
   return trace + 1;

@@ -17,8 +17,9 @@ namespace imugi {
 namespace {
 
 constexpr Size kDefaultThresholds[] = {700, 10, 10};
-// Most young containers die by their counts, so with the default settings the collector waits for many more.
-constexpr Size kDefaultPatience = 10;
+// Most young containers die by their counts, so with the default settings the collector waits for many more, and for
+// more still while it finds next to nothing.
+constexpr Size kLeastPatience = 10, kMostPatience = 160;
 constexpr int kSaveAllFlag = 32;
 
 using Links = CollectorLinks;
@@ -65,27 +66,43 @@ bool can_never_be_in_cycle(Object& object) {
   });
 }
 
+// traverse() for the collector's inner loops: the usual containers need no call for each edge.
+template <class F>
+[[gnu::always_inline]] inline void for_each_edge(Object& object, F visit) {
+  auto visit_all = [&](std::span<Object* const> edges) {
+    for (Object* edge : edges) {
+      if (edge != nullptr) visit(*edge);
+    }
+  };
+  Type& type = *object.type;
+  if (type.exact_kind == Kind::Tuple) return visit_all(object.as<Tuple>().span());
+  if (type.exact_kind == Kind::List) return visit_all(object.as<List>().span());
+  if (is_plain_class(type)) {
+    InlineAttributes& attributes = InlineAttributes::of(object);
+    visit_all({&attributes.value(0), std::max<size_t>(attributes.capacity, 1)});
+    return visit(type);
+  }
+  Visitor visitor([](Object& edge, void* context) { (*static_cast<F*>(context))(edge); }, &visit);
+  traverse(object, visitor);
+}
+
 void mark_reachable(Links& ring) {
   for (Links* links = ring.next; links != &ring; links = links->next)
     mark_of(*links) = links->object()->refcount << 1 | 1;
-  Visitor subtract(
-      [](Object& object, void*) {
-        if (is_candidate(object)) mark_of(Links::of(object)) -= 2;
-      },
-      nullptr);
-  for (Links* links = ring.next; links != &ring; links = links->next) traverse(*links->object(), subtract);
+  for (Links* links = ring.next; links != &ring; links = links->next) {
+    for_each_edge(*links->object(), [](Object& object) {
+      if (is_candidate(object)) mark_of(Links::of(object)) -= 2;
+    });
+  }
 
   Links* stack = nullptr;
-  Visitor push(
-      [](Object& object, void* top) {
-        if (is_candidate(object))
-          Links::of(object).previous = std::exchange(*static_cast<Links**>(top), &Links::of(object));
-      },
-      &stack);
+  auto push = [&stack](Object& object) {
+    if (is_candidate(object)) Links::of(object).previous = std::exchange(stack, &Links::of(object));
+  };
   for (Links* links = ring.next; links != &ring; links = links->next) {
     if (mark_of(*links) == 1) continue;
-    push.one(links->object());
-    while (stack != nullptr) traverse(*std::exchange(stack, stack->previous)->object(), push);
+    push(*links->object());
+    while (stack != nullptr) for_each_edge(*std::exchange(stack, stack->previous)->object(), push);
   }
 }
 
@@ -142,7 +159,7 @@ void traverse(Object& object, Visitor& visit) {
 
 struct Collector::FinalizedSet : std::unordered_set<Object*> {};
 
-Collector::Collector() : finalized_(new FinalizedSet) {
+Collector::Collector() : patience_(kLeastPatience), finalized_(new FinalizedSet) {
   for (int i = 0; i < kGenerations; ++i) {
     make_empty(generations[i].ring);
     generations[i].threshold = kDefaultThresholds[i];
@@ -159,7 +176,7 @@ bool Collector::is_tracked(Object& object) {
 
 void Collector::reschedule() {
   Size threshold = generations[0].threshold;
-  if (threshold == kDefaultThresholds[0]) threshold *= kDefaultPatience;
+  if (threshold == kDefaultThresholds[0]) threshold *= patience_;
   trigger = enabled && threshold != 0 && !running_ ? threshold : kMaxSize;
 }
 
@@ -168,7 +185,10 @@ void Collector::collect_if_due(Thread& t) {
   int generation = generations[1].count > generations[1].threshold ? 1 : 0;
   // A full collection waits until the heap has grown by half, which keeps the total cost linear.
   if (generations[2].count > generations[2].threshold && newly_long_lived_ >= long_lived_ / 2) generation = 2;
-  collect(t, generation);
+  Size examined = generations[0].count;
+  bool was_in_vain = collect(t, generation) < examined / 16;
+  patience_ = was_in_vain ? std::min(patience_ * 2, kMostPatience) : std::max(patience_ / 4, kLeastPatience);
+  reschedule();
 }
 
 Size Collector::collect(Thread& t, int generation) {

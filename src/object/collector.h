@@ -102,6 +102,7 @@ class Collector {
 
   CollectorLinks frozen_;
   bool running_ = false;
+  Size patience_;  // With the default threshold, how many times that the young count may reach.
   Size long_lived_ = 0;
   Size newly_long_lived_ = 0;
   FinalizedSet* finalized_;

@@ -106,10 +106,7 @@ Result<bool> compare_truth(Thread& t, Object& left, Object& right, CompareOp op)
 Result<bool> is_real_instance(Thread& t, Object& object, Object& cls) {
   if (auto* type = cast_if<Type>(cls)) {
     if (object.type->is_subtype_of(*type)) return true;
-    if (object.type->slots.get_attribute == generic_get_attribute) {
-      Object* found = object.type->lookup(t, "__class__");
-      if (found != nullptr && found->type == t.types.accessor_descriptor) return false;
-    }
+    if (object.type->known_shortcuts(t).has_own_class) return false;
     Ref<> claimed = TRY(find_attribute(t, object, "__class__"));
     return claimed && claimed.get() != object.type && is<Type>(*claimed) && claimed->as<Type>().is_subtype_of(*type);
   }

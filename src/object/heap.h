@@ -19,19 +19,24 @@ class Heap {
   ~Heap();
 
   // Null when the system or the limit refuses. Blocks are 8-aligned and uninitialised.
-  void* allocate(size_t size, Use use) {
-    if (size <= kLargestSmall && kPagesInUse) [[likely]] {
-      Page* page = current_[list_index(size, use)];
-      if (Block* block = page->free) [[likely]] {
-        page->free = block->next;
-        ++page->countdown;
-        return block;
-      }
-    }
-    return allocate_slowly(size, use);
+  [[gnu::always_inline]] void* allocate(size_t size, Use use) {
+    void* block = allocate_quickly(size, use);
+    return block != nullptr ? block : allocate_slowly(size, use);
+  }
+  // Null unless a free block is at hand.
+  [[gnu::always_inline]] void* allocate_quickly(size_t size, Use use) {
+    if (size > kLargestSmall || !kPagesInUse) [[unlikely]]
+      return nullptr;
+    Page* page = current_[list_index(size, use)];
+    Block* block = page->free;
+    if (block == nullptr) [[unlikely]]
+      return nullptr;
+    page->free = block->next;
+    ++page->countdown;
+    return block;
   }
 
-  static void free(void* pointer) {
+  [[gnu::always_inline]] static void free(void* pointer) {
     if (is_large(pointer)) [[unlikely]]
       return free_large(pointer);
     Page* page = page_of(pointer);

@@ -70,13 +70,18 @@ void for_each_member(Object& object, F&& f) {
   }
 }
 
-}  // namespace
-
-Result<Object*> allocate_instance(Thread& t, Type& type, size_t extra) {
+[[gnu::noinline]] Result<Object*> allocate_any_instance(Thread& t, Type& type, size_t extra) {
   size_t capacity = 0;
+  bool has_settled = extra == 0 && (type.version != 0 || !type.is_class()) && type.has(type_flag::kCollected) &&
+                     type.prefix_size == sizeof(CollectorLinks);
   if (type.has(type_flag::kInlineAttributes)) {
+    has_settled = has_settled && type.shape->slack <= 1;
     capacity = inline_capacity(type);
     extra = InlineAttributes::size_for(capacity);
+  }
+  if (size_t size = type.prefix_size + type.basic_size + extra; has_settled && size <= UINT16_MAX) {
+    type.shortcuts.instance_size = static_cast<uint16_t>(size);
+    type.shortcuts.inline_capacity = static_cast<uint8_t>(capacity);
   }
   if (extra > kMaxSize / 2) return t.raise_no_memory();
   size_t size = type.prefix_size + type.basic_size + extra;
@@ -98,6 +103,26 @@ Result<Object*> allocate_instance(Thread& t, Type& type, size_t extra) {
     t.collector.track(*object);
     count_allocation(t);
   }
+  return object;
+}
+
+}  // namespace
+
+Result<Object*> allocate_instance(Thread& t, Type& type, size_t extra) {
+  size_t size = extra == 0 ? type.shortcuts.instance_size : 0;
+  auto* links = static_cast<CollectorLinks*>(size != 0 ? t.heap.allocate_quickly(size, Heap::Use::Object) : nullptr);
+  if (links == nullptr) return allocate_any_instance(t, type, extra);
+  Object* object = links->object();
+  for (char *rest = reinterpret_cast<char*>(object + 1), *end = reinterpret_cast<char*>(links) + size; rest < end; rest += 16) {
+    std::memset(rest, 0, 16);
+    asm("" : "+r"(rest));  // Keeps the compiler from making a call of this short loop.
+  }
+  object->refcount = 1;
+  object->type = &type;
+  type.refcount += type.is_class() ? 1 : 0;
+  if (uint8_t capacity = type.shortcuts.inline_capacity; capacity != 0) InlineAttributes::of(*object).capacity = capacity;
+  t.collector.track(*object);
+  count_allocation(t);
   return object;
 }
 

@@ -67,6 +67,13 @@ inline Dict* existing_dict(Object& object) {
   return object.type->dict_offset != 0 ? static_cast<Dict*>(pointer_at(object, object.type->dict_offset)) : nullptr;
 }
 
+// The usual class: its instances hold nothing but their inline attributes and their weak references.
+inline constexpr size_t kPlainInstanceSize = sizeof(Object) + sizeof(WeakList);
+inline bool is_plain_class(const Type& type) {
+  return type.has(type_flag::kInlineAttributes) && type.basic_size == kPlainInstanceSize &&
+         type.weak_offset == sizeof(Object);
+}
+
 inline bool has_instance_dict(const Type& type) {
   return type.dict_offset != 0 || type.has(type_flag::kInlineAttributes);
 }

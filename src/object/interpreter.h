@@ -78,6 +78,9 @@ struct Hooks {
   std::string_view (*frozen_module)(std::string_view name);
 };
 
+// How a type's instances reach an attribute. The interpreter works it out for sites that meet many types.
+enum class Access : uint8_t { Unknown, Other, Inline, Slot, Shared, Method, Property };
+
 class Interpreter {
  public:
   // Makes the core types and singletons, and attaches the main thread to the caller.
@@ -139,7 +142,8 @@ class Interpreter {
   // Type::find() remembers its answers here, by type version and name.
   struct CachedAttribute {
     uint32_t version;
-    int32_t inline_index;
+    int16_t inline_index;
+    Access reading, writing;
     Str* name;  // Owned, so that its address is not reused.
     Object* value;
   };

@@ -12,8 +12,6 @@ namespace imugi {
 
 namespace {
 
-constexpr size_t kPlainInstanceSize = sizeof(Object) + sizeof(WeakList);
-
 // False if the finaliser has revived the object.
 bool finalize_dying(Thread& t, Object& object) {
   if (t.collector.remembers_finalized() && t.collector.was_finalized(object)) return true;
@@ -35,17 +33,15 @@ bool finalize_dying(Thread& t, Object& object) {
   if (t.collector.remembers_finalized()) t.collector.forget_finalized(object);
   Type& type = *object.type;
   if (WeakList* list = weak_list(object); list != nullptr && list->first != nullptr) clear_weak_references(t, object);
-  if (type.has(type_flag::kInlineAttributes) && type.basic_size == kPlainInstanceSize && type.weak_offset != 0) {
-    // The usual class has no __slots__, and nothing can look at this instance any more.
-    InlineAttributes& attributes = InlineAttributes::at(object, kPlainInstanceSize);
-    for (size_t i = 0, count = std::max<size_t>(attributes.capacity, 1); i < count; ++i)
-      decref_if_any(attributes.value(i));
-  } else if (type.is_class()) {
-    clear_class_fields(object);
-  }
+  if (type.is_class()) clear_class_fields(object);
   if (type.layout.release != nullptr) type.layout.release(object);
   Heap::free(reinterpret_cast<char*>(&object) - type.prefix_size);
   if (type.is_class()) decref(&type);
+}
+
+[[gnu::noinline]] void destroy_any_instance(Object* object) {
+  if (!object->type->has(type_flag::kCollected)) return dismantle(running_thread(*object), *object);
+  destroy_container(object, [object](Thread& t) { dismantle(t, *object); });
 }
 
 }  // namespace
@@ -53,8 +49,18 @@ bool finalize_dying(Thread& t, Object& object) {
 void destroy(Object* object) noexcept { object->type->destroy(object); }
 
 void destroy_instance(Object* object) {
-  if (!object->type->has(type_flag::kCollected)) return dismantle(running_thread(*object), *object);
-  destroy_container(object, [object](Thread& t) { dismantle(t, *object); });
+  Type& type = *object->type;
+  if (!is_plain_class(type) || type.slots.finalize != nullptr || pointer_at(*object, sizeof(Object)) != nullptr ||
+      type.interpreter->collector.remembers_finalized()) {
+    return destroy_any_instance(object);
+  }
+  destroy_core_container(object, [object] {
+    // Nothing can look at this instance any more.
+    InlineAttributes& attributes = InlineAttributes::at(*object, kPlainInstanceSize);
+    for (size_t i = 0, count = std::max<size_t>(attributes.capacity, 1); i < count; ++i)
+      decref_if_any(attributes.value(i));
+    decref(object->type);
+  });
 }
 
 void destroy_native_container(Object* object) {

@@ -18,20 +18,24 @@ void destroy_postponed(Thread& t);
 WeakReference** detach_weak_references(Object& object, WeakReference** tail);
 void run_weak_callbacks(Thread& t, WeakReference* waiting);
 
+[[gnu::always_inline]] inline void untrack_dying(Collector& collector, Object& object) {
+  Collector::untrack(object);
+  Size& young = collector.generations[0].count;
+  young -= young > 0 ? 1 : 0;
+}
+
 // Untracks a dying container and runs `body`, unless so many destructions are nested that it must wait its turn.
 template <class Body>
 [[gnu::always_inline]] inline void destroy_container(Object* object, Body&& body) {
   constexpr int kDeepestDestruction = 50;
   Interpreter& interpreter = *object->type->interpreter;
   Thread& t = *interpreter.running;
-  Collector::untrack(*object);
+  untrack_dying(interpreter.collector, *object);
   if (t.destroy_depth >= kDeepestDestruction) [[unlikely]] {
     CollectorLinks::of(*object).previous =
         reinterpret_cast<CollectorLinks*>(std::exchange(t.postponed_destruction, object));
     return;
   }
-  Size& young = interpreter.collector.generations[0].count;
-  young -= young > 0 ? 1 : 0;
   ++t.destroy_depth;
   body(t);
   if (--t.destroy_depth == 0 && t.postponed_destruction != nullptr) [[unlikely]]

@@ -25,6 +25,12 @@ struct Int : VarObject {
     int64_t magnitude = digits[0] | static_cast<int64_t>(digits[1]) << kDigitBits;
     return size < 0 ? -magnitude : magnitude;
   }
+  // The same, for where one and two digits come in no pattern that the processor could predict.
+  int64_t unbranched_word_value() const {
+    int64_t sign = size >> 63;
+    int64_t has_second = -(((size ^ sign) - sign) >> 1);
+    return ((digits[0] | (digits[1] & has_second) << kDigitBits) ^ sign) - sign;
+  }
   // Nothing if the value does not fit.
   std::optional<int64_t> to_int64() const { return is_word() ? word_value() : wide_to_int64(); }
   std::optional<uint64_t> to_uint64() const;
@@ -42,6 +48,18 @@ struct Int : VarObject {
   void set_compact(int64_t value) {
     size = (value >> 63) | 1;
     digits[0] = static_cast<uint32_t>(value < 0 ? -value : value);
+  }
+
+  static bool fits_word(int64_t value) {
+    constexpr uint64_t kLargest = (uint64_t{1} << 2 * kDigitBits) - 1;
+    return static_cast<uint64_t>(value) + kLargest <= 2 * kLargest;
+  }
+  // For a non-zero value of at most two.
+  void set_word(int64_t value) {
+    int64_t sign = value >> 63, magnitude = (value ^ sign) - sign;
+    digits[0] = magnitude & kDigitMask;
+    digits[1] = static_cast<uint32_t>(magnitude >> kDigitBits);
+    size = ((magnitude > kDigitMask ? 2 : 1) ^ sign) - sign;
   }
 
   static Result<Ref<Int>> make(Thread& t, int64_t value) {

@@ -74,10 +74,10 @@ struct VarObject : Object {
 void destroy(Object* object) noexcept;
 
 inline void incref(Object* object) { ++object->refcount; }
-inline void decref(Object* object) {
+[[gnu::always_inline]] inline void decref(Object* object) {
   if (--object->refcount == 0) destroy(object);
 }
-inline void decref_if_any(Object* object) {
+[[gnu::always_inline]] inline void decref_if_any(Object* object) {
   if (object != nullptr) decref(object);
 }
 

@@ -49,7 +49,7 @@ struct Str : VarObject {
   bool equals(const Str& other) const {
     if (this == &other) return true;
     if (size != other.size || width != other.width || (is_interned && other.is_interned)) return false;
-    return std::memcmp(storage, other.storage, size * width) == 0;
+    return storage[0] == other.storage[0] && std::memcmp(storage, other.storage, size * width) == 0;
   }
   bool equals(std::string_view ascii_text) const { return is_ascii && ascii() == ascii_text; }
   int compare(Str& other);  // By code point: negative, zero or positive.

@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "object/code.h"
 #include "object/instance.h"
+#include "object/protocols.h"
 #include "object/str.h"
 #include "object/tuple.h"
 #include "object/type_setup.h"
@@ -53,7 +55,7 @@ TypeAttribute Type::find(Thread& t, Str& name) {
   if (name.is_interned && ensure_version() != 0) {
     entry = &attribute_cache_entry(*interpreter, version, &name);
     Ref<Str> evicted = adopt(entry->name);
-    *entry = {version, found.inline_index, retain(name).release(), found.value};
+    *entry = {version, static_cast<int16_t>(found.inline_index), Access::Unknown, Access::Unknown, retain(name).release(), found.value};
   }
   return found;
 }
@@ -71,9 +73,26 @@ uint32_t Type::ensure_version() {
   return version;
 }
 
+void Type::find_shortcuts(Thread& t) {
+  uint32_t searched = ensure_version();
+  auto python_function = [&](Literal name) {
+    Object* found = lookup(t, name);
+    return found != nullptr && found->type == t.types.function ? &found->as<Function>() : nullptr;
+  };
+  Object* class_attribute = lookup(t, "__class__");
+  Shortcuts found = shortcuts;
+  found.are_known = true;
+  found.has_own_class = slots.get_attribute == generic_get_attribute && class_attribute != nullptr &&
+                        class_attribute->type == t.types.accessor_descriptor;
+  found.initializer = slots.construct == construct_object ? python_function("__init__") : nullptr;
+  found.get_item = python_function("__getitem__");
+  if (searched != 0 && version == searched) shortcuts = found;
+}
+
 void Type::modified() {
   if (version == 0) return;
   version = 0;
+  shortcuts = {};
   for (uint32_t i = 0; i < subclass_count; ++i) subclasses[i]->modified();
 }
 

@@ -123,6 +123,16 @@ struct TypeAttribute {
   int32_t inline_index;  // Where instances keep their own value, or -1.
 };
 
+// What hot paths would otherwise look up each time. A type has these only while it has a version.
+struct Shortcuts {
+  Function* initializer;  // These two are borrowed, and null unless they are Python functions.
+  Function* get_item;
+  uint16_t instance_size;  // Once the shape has settled, allocate_instance() keeps its sums in these two.
+  uint8_t inline_capacity;
+  bool are_known;      // Speaks for all but those two.
+  bool has_own_class;  // An instance's __class__ is its type.
+};
+
 struct Type : Object {
   static constexpr Kind kKind = Kind::Type;
 
@@ -138,6 +148,7 @@ struct Type : Object {
   int32_t weak_offset = 0;
   int32_t first_member_offset = 0;  // This class's own __slots__, one pointer each.
   uint32_t member_count = 0;
+  Shortcuts shortcuts = {};
   const TypeSpec* spec = nullptr;         // Null for a class made by Python code.
   const TypeSpec* native_spec = nullptr;  // The nearest native type's.
   Layout layout;                          // The nearest native type's.
@@ -173,6 +184,12 @@ struct Type : Object {
   Object* lookup(Thread& t, Str& name) { return find(t, name).value; }
   Object* lookup(Thread& t, Literal name);
   TypeAttribute find(Thread& t, Str& name);
+  const Shortcuts& known_shortcuts(Thread& t) {
+    if (!shortcuts.are_known) [[unlikely]]
+      find_shortcuts(t);
+    return shortcuts;
+  }
+  void find_shortcuts(Thread& t);
   // Must follow any direct change to dict().
   void modified();
   // Zero if this type cannot be cached.

@@ -1,6 +1,9 @@
 #include "regcode/emitter.h"
 
 #include <algorithm>
+#include <cstring>
+
+#include "object/number.h"
 
 namespace imugi {
 
@@ -163,7 +166,7 @@ Instruction& Emitter::emit(Op op, int list_length) {
     if (!failed_) note(sites_.push(t_, site));
   }
   Instruction& instruction = units_[last_];
-  instruction.op = op;
+  instruction.become(op);
   instruction.width = static_cast<uint8_t>(std::min<Size>(width, kWidestInstruction));
   if (list_length != 0) instruction.b = static_cast<uint16_t>(list_length);
   return instruction;
@@ -172,11 +175,28 @@ Instruction& Emitter::emit(Op op, int list_length) {
 void Emitter::push_result() {
   units_[last_].dst = temporary(depth_);
   push(Place::Temporary);
-  if (units_[last_].op != Op::ForIter && lowering_ == Lowering::Fast) producer_ = last_;
+  if (!units_[last_].is(Op::ForIter) && lowering_ == Lowering::Fast) producer_ = last_;
 }
 
 void Emitter::jump_to(Instruction& jump, int32_t target_index) {
   note(jumps_.push(t_, {static_cast<uint32_t>(&jump - units_.data()), target_index}));
+}
+
+// Sets what depends on an instruction's operands and neighbours, and then its variant.
+void Emitter::complete(Size index) {
+  Instruction& instruction = units_[index];
+  Op op = instruction.op();
+  if (op == Op::Return || op == Op::ReturnConst) instruction.dst = static_cast<uint16_t>(code_.slot_count());
+  if (op == Op::Yield && index + 2 < units_.size() && units_[index + 1].is(Op::Resume) &&
+      units_[index + 2].is(Op::Release) && units_[index + 2].a == instruction.dst) {
+    instruction.flags |= Instruction::kDiscards;
+  }
+  if (Size constant = instruction.b - temporary(code_.stack_size);
+      constant >= 0 && std::strchr(op_info(op).operands, 'b') != nullptr) {
+    auto* integer = cast_if_exact<Int>(*constants_[constant]);
+    if (integer != nullptr && (integer->size == 0 || integer->size == 1)) instruction.flags |= Instruction::kDigitB;
+  }
+  instruction.become(op);
 }
 
 Result<Executable*> Emitter::finish(Analysis& analysis) {
@@ -189,7 +209,9 @@ Result<Executable*> Emitter::finish(Analysis& analysis) {
     }
   }
   for (Handler& handler : analysis.handlers) handler.target = labels_[handler.target];
-  while (constants_.size() % Executable::kConstantsCopiedAtOnce != 0) TRY(constants_.push(t_, nullptr));
+  for (Size i = 0; i < units_.size(); i += units_[i].width) complete(i);
+  while (constants_.size() == 0 || constants_.size() % Executable::kConstantsCopiedAtOnce != 0)
+    TRY(constants_.push(t_, nullptr));
 
   size_t size = sizeof(Executable) + bytes_of(units_) + bytes_of(constants_) + bytes_of(sites_) + bytes_of(entries_) +
                 bytes_of(analysis.handlers) + bytes_of(loop_edges);

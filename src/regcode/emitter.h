@@ -62,6 +62,7 @@ class Emitter {
 
   std::optional<uint16_t> constant_register(uint32_t index);
   uint32_t record_stack();
+  void complete(Size index);
   void set(int position, Value value);
   void note(Result<void> result) { failed_ = failed_ || result.failed(); }
 

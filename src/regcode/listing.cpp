@@ -19,7 +19,7 @@ class Lister {
     Size name_width = 0;
     for (Instruction* ip = executable_.entry(); ip != end(); ip += ip->width) {
       name_width = std::max(name_width, std::ssize(name_of(*ip)));
-      if (std::string_view(op_info(ip->op).operands).find('j') != std::string_view::npos)
+      if (std::string_view(op_info(ip->op()).operands).find('j') != std::string_view::npos)
         TRY(labels_.push(t_, ip + ip->imm));
     }
     for (const Handler& handler : executable_.handlers) TRY(labels_.push(t_, executable_.entry() + handler.target));
@@ -30,7 +30,7 @@ class Lister {
       if (std::binary_search(labels_.begin(), labels_.end(), ip)) TRY(write("L{}:\n", label_of(ip)));
       out_.append_ascii(name_of(*ip));
       padding_ = name_width + 2 - std::ssize(name_of(*ip));
-      for (char letter : std::string_view(op_info(ip->op).operands)) TRY(write_operand(*ip, letter));
+      for (char letter : std::string_view(op_info(ip->op()).operands)) TRY(write_operand(*ip, letter));
       out_.append('\n');
     }
     return out_.finish();
@@ -40,7 +40,7 @@ class Lister {
   Instruction* end() { return executable_.entry() + executable_.unit_count; }
   Size label_of(Instruction* ip) { return std::lower_bound(labels_.begin(), labels_.end(), ip) - labels_.begin(); }
   std::string_view name_of(const Instruction& instruction) const {
-    return op_info(specialised_ ? instruction.op : op_info(instruction.op).general).name;
+    return op_info(specialised_ ? instruction.op() : op_info(instruction.op()).general).name;
   }
 
   template <class... Values>

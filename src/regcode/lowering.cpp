@@ -318,6 +318,17 @@ Result<void> Lowerer::lower(Opcode op, int argument) {
       break;
     case Opcode::LoadDeref: produce(Op::LoadCell).a = slot; break;
     case Opcode::StoreDeref: consume(Op::StoreCell, {1}).a = slot; break;
+    case Opcode::MakeCell:
+      out_.settle_reads_of(argument, out_.depth());
+      out_.emit(Op::MakeCell).a = slot;
+      break;
+    case Opcode::CopyFreeVars: {
+      out_.settle_from(0);
+      I& copy = out_.emit(Op::CopyFreeVars);
+      copy.a = static_cast<uint16_t>(code_.slot_count() - argument);
+      copy.imm = argument;
+      break;
+    }
     case Opcode::LoadGlobal:
       if ((argument & 1) != 0) out_.push(Place::Null);
       produce(Op::LoadGlobal).imm = argument >> 1;

@@ -79,7 +79,7 @@ Result<Ref<>> lru_cache_bind(Thread& t, LruCache& self, Object* instance, Object
 }
 
 Result<Ref<>> lru_cache_info(Thread& t, LruCache& self) {
-  std::optional<Size> limit = self.limit >= 0 ? std::optional(self.limit) : std::nullopt;
+  Ref<> limit = self.limit >= 0 ? Ref<>(TRY(Int::make(t, self.limit))) : t.none();
   return call(t, *self.info_type, self.hits, self.misses, limit, self.results->size);
 }
 

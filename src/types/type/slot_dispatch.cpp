@@ -280,6 +280,7 @@ void update_slots(Thread& t, Type& type) {
 
 void update_slots_for(Thread& t, Type& type, Str& name) {
   if (name.size <= 4 || !looks_special(name) || !type.mro || !update_own_slots_for(t, type, name)) return;
+  type.modified();  // Caches also draw conclusions from the slots.
   for (uint32_t i = 0; i < type.subclass_count; ++i) update_slots_for(t, *type.subclasses[i], name);
 }
 

@@ -28,8 +28,8 @@ def forms(function):
 
 assert work([Point(n) for n in range(9)]) == 20
 assert forms(work) >= {
-    "LoadBuiltinCached", "CallLen", "ForIterRange", "GetItemList", "LoadAttrInline", "JumpIfCompareInt",
-    "LoadMethodInline", "CallPython", "AddInt",
+    "LoadBuiltinCached", "CallLen", "ForIterRange", "GetItemList", "LoadAttrInline", "JumpIfGreaterEqual",
+    "LoadMethodInline", "CallPython", "AddDigit", "CallRange",
 }
 assert work(tuple(Point(n / 2) for n in range(9))) == 36.0
 assert forms(work) >= {"GetItemTuple", "JumpIfCompareFloat", "AddFloat"}
