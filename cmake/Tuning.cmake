@@ -54,6 +54,10 @@ endfunction()
 
 # Call it once the targets exist.
 function(imugi_tune)
+  if(IMUGI_INSTRUMENTED OR IMUGI_TUNED)
+    # What this check sees depends on what was inlined, and a profile differs from one build to the next.
+    target_compile_options(imugi_options INTERFACE -Wno-maybe-uninitialized)
+  endif()
   if(IMUGI_INSTRUMENTED)
     imugi_record_profile()
   elseif(IMUGI_TUNED)

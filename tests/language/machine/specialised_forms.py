@@ -32,4 +32,4 @@ assert forms(work) >= {
     "LoadMethodInline", "CallPython", "AddDigit", "CallRange",
 }
 assert work(tuple(Point(n / 2) for n in range(9))) == 36.0
-assert forms(work) >= {"GetItemTuple", "JumpIfCompareFloat", "AddFloat"}
+assert forms(work) >= {"GetItemTuple", "JumpIfCompareFloat", "AddReal"}
