@@ -31,27 +31,36 @@ using MachineFor =
 // clang-format on
 
 #define DISPATCH() goto* kHandlers[ip->handler]
-#define FOLLOW(step)                                   \
-  switch (step) {                                      \
-    case Step::Next: DISPATCH();                       \
-    case Step::Miss: goto miss;                        \
-    case Step::Error: goto error;                      \
-    case Step::Unwind: goto unwind;                    \
-    case Step::Return: goto end_frame;                 \
-    case Step::Leave: return value;                    \
-    case Step::FinishNumbers: goto finish_numbers;     \
-    case Step::CallGetter: goto call_getter;     \
-    case Step::CallAnything: goto call_anything;     \
-    case Step::PollAtLoop: goto poll_at_loop;          \
-    case Step::PollAfterCall: goto poll_after_call;    \
-  }                                                    \
-  __builtin_unreachable();
+// Runs `work`, which sees the machine as `m`, and goes where it says.
+#define RUN(Kind, given, work)                        \
+  {                                                   \
+    Kind m{t, frame, ip, given};                      \
+    Step step = work;                                 \
+    frame = m.frame;                                  \
+    ip = m.ip;                                        \
+    value = m.value;                                  \
+    switch (step) {                                   \
+      case Step::Next: DISPATCH();                    \
+      case Step::Miss: goto miss;                     \
+      case Step::Error: goto error;                   \
+      case Step::Unwind: goto unwind;                 \
+      case Step::Return: goto end_frame;              \
+      case Step::Leave: return value;                 \
+      case Step::FinishNumbers: goto finish_numbers;  \
+      case Step::CallGetter: goto call_getter;        \
+      case Step::CallAnything: goto call_anything;    \
+      case Step::PollAtLoop: goto poll_at_loop;       \
+      case Step::PollAfterCall: goto poll_after_call; \
+    }                                                 \
+    __builtin_unreachable();                          \
+  }
 
 #define IMUGI_ADDRESS(name, variant) kExists<Op::name, variant> ? &&name##_##variant : nullptr,
 #define IMUGI_ADDRESSES(name, ...) IMUGI_EACH_VARIANT(IMUGI_ADDRESS, name)
-#define IMUGI_BODY(name, variant)                                                          \
-  name##_##variant : if constexpr (kExists<Op::name, variant>) {                           \
-    FOLLOW(handle_##name(MachineFor<Op::name, variant + kZero>{t, frame, ip, value}))      \
+#define IMUGI_BODY(name, variant)                                \
+  name##_##variant : if constexpr (kExists<Op::name, variant>) { \
+    using Variant = MachineFor<Op::name, variant + kZero>;       \
+    RUN(Variant, nullptr, handle_##name(m))                      \
   }
 #define IMUGI_BODIES(name, ...) IMUGI_EACH_VARIANT(IMUGI_BODY, name)
 
@@ -69,22 +78,22 @@ Object* run_instructions(Thread& t, Frame* frame, bool throws) {  // NOLINT(read
 miss:
   goto* kHandlers[static_cast<int>(op_info(ip->op()).general) * I::kMostVariants];
 finish_numbers:
-  FOLLOW(finish_numbers(Machine<>{t, frame, ip, value}))
+  RUN(Machine<>, value, finish_numbers(m))
 call_getter:
-  FOLLOW(call_getter(Machine<>{t, frame, ip, value}, frame->registers[ip->a], value))
+  RUN(Machine<>, value, call_getter(m, m.a(), value))
 call_anything:
-  FOLLOW(call_anything(Machine<>{t, frame, ip, value}))
+  RUN(Machine<>, nullptr, call_anything(m))
 poll_at_loop:
-  FOLLOW(poll_at_loop(Machine<>{t, frame, ip, value}))
+  RUN(Machine<>, nullptr, poll_at_loop(m))
 poll_after_call:
-  FOLLOW(poll_after_call(Machine<>{t, frame, ip, value}))
+  RUN(Machine<>, value, poll_after_call(m))
 error:
   frame->ip = ip;
   record_exception(t, *frame);
 unwind:
-  FOLLOW(go_to_handler(Machine<>{t, frame, ip, value}))
+  RUN(Machine<>, nullptr, go_to_handler(m))
 end_frame:
-  FOLLOW(end_any_frame(Machine<>{t, frame, ip, value}))
+  RUN(Machine<>, value, end_any_frame(m))
 }
 
 }  // namespace

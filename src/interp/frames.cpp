@@ -36,8 +36,7 @@ Result<Ref<>> resume_generator(Thread& t, Generator& generator, Object* sent) {
     const Instruction* send = frame.ip + frame.ip->imm;
     frame.ip = send + send->imm;
     decref(std::exchange(frame.registers[send->a], retain(sent).release()));
-  } else if (frame.ip->has(Instruction::kDiscards) &&
-             t.steps + 1 < t.poll_at.load(std::memory_order_relaxed)) {
+  } else if (frame.ip->has(Instruction::kDiscards) && t.steps + 1 < t.poll_at.load(std::memory_order_relaxed)) {
     ++t.steps;
     frame.ip += 3;
   } else {
@@ -114,7 +113,11 @@ void finish_generator(Thread& t, Generator& generator) {
   generator.state = Generator::State::Finished;
   generator.frame().caller = nullptr;  // A traceback that keeps this frame must not keep whoever resumed it.
   generator.handled.value = nullptr;
-  end_frame(t, generator.frame());
+  if (Frame& frame = generator.frame(); is_looked_at(frame)) {
+    end_frame(t, frame);
+  } else {
+    release_plain_frame(frame, frame.code->executables[0]->slot_count);
+  }
   if (!t.has_error()) return;
   bool is_async = generator.type == t.types.async_generator;
   if (t.error_is(exc::StopIteration) || (is_async && t.error_is(exc::StopAsyncIteration))) {

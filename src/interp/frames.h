@@ -47,10 +47,9 @@ IMUGI_INLINE void pop_frame(Thread& t, Frame* frame) {
 }
 
 // Sets everything but the first `filled` slots. The frame takes over the caller's reference to the function.
-IMUGI_INLINE void prepare_frame(Frame& frame, Function& function, Executable& executable,
-                                                 size_t filled) {
+IMUGI_INLINE void prepare_frame(Frame& frame, Function& function, Executable& executable, size_t filled) {
   frame.function = &function;
-  frame.code = retain(function.code).release();
+  frame.code = retain(*function.code).release();
   frame.locals = nullptr;
   frame.object = nullptr;
   frame.owner = Frame::Owner::Thread;
@@ -82,11 +81,16 @@ IMUGI_INLINE bool is_looked_at(const Frame& frame) {
   return (reinterpret_cast<uintptr_t>(frame.object) | reinterpret_cast<uintptr_t>(frame.locals)) != 0;
 }
 
-// These two are for a frame of the frame stack that has been left; the first for one that nothing has looked at.
-IMUGI_INLINE void close_plain_frame(Thread& t, Frame& frame, size_t slot_count) {
+// For a frame that has been left, and that nothing has looked at.
+IMUGI_INLINE void release_plain_frame(Frame& frame, size_t slot_count) {
   unrolled(slot_count, [&](size_t i) INLINE_LAMBDA { decref_if_any(frame.registers[i]); });
   decref(frame.function);
   decref(frame.code);
+}
+
+// These two are for a frame of the frame stack that has been left.
+IMUGI_INLINE void close_plain_frame(Thread& t, Frame& frame, size_t slot_count) {
+  release_plain_frame(frame, slot_count);
   pop_frame(t, &frame);
 }
 

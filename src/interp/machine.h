@@ -1,13 +1,14 @@
 // What a handler sees of the dispatch loop, and how it tells the loop to go on.
 //
-// Handlers are inlined into the loop, so a Machine is only a view of the loop's variables. They hold raw references,
-// and store `frame->ip` only before other code can run, which includes any release that frees an object.
+// Handlers are inlined into the loop, and each has a Machine of its own, which the compiler keeps in registers. They
+// hold raw references, and store `frame->ip` only before other code can run, which includes any release that frees an
+// object.
 #pragma once
 
 #include "interp/frames.h"
 #include "object/number.h"
 
-#define HANDLER(name) IMUGI_INLINE Step handle_##name(auto m)
+#define HANDLER(name) IMUGI_INLINE Step handle_##name(auto& m)
 #define LIKELY(...) __builtin_expect(static_cast<bool>(__VA_ARGS__), 1)
 #define UNLIKELY(...) __builtin_expect(static_cast<bool>(__VA_ARGS__), 0)
 // Leaves the instruction to its general form unless the condition holds. Nothing may have changed yet.
@@ -46,9 +47,9 @@ IMUGI_INLINE Object* shared(Object* object) {
 template <uint8_t kFixed = 0, uint8_t kFlags = 0>
 struct Machine {
   Thread& t;
-  Frame*& frame;
-  Instruction*& ip;
-  Object*& value;
+  Frame* frame;
+  Instruction* ip;
+  Object* value;
 
   IMUGI_INLINE bool has(uint8_t flag) const { return ((kFixed & flag) != 0 ? kFlags & flag : ip->flags & flag) != 0; }
   // Whether this variant has no need to look at the type or the size of operand b.
@@ -96,15 +97,15 @@ struct Machine {
   }
 
   // --- Going on ---
-  IMUGI_INLINE Step next(ptrdiff_t units = 1) const {
+  IMUGI_INLINE Step next(ptrdiff_t units = 1) {
     ip += units;
     return Step::Next;
   }
-  IMUGI_INLINE Step next_unless_failed(Result<void> result, ptrdiff_t units = 1) const {
+  IMUGI_INLINE Step next_unless_failed(Result<void> result, ptrdiff_t units = 1) {
     return UNLIKELY(result.failed()) ? Step::Error : next(units);
   }
   // Stores an owned result in the destination.
-  IMUGI_INLINE Step give(Object* result, ptrdiff_t units = 1) const {
+  IMUGI_INLINE Step give(Object* result, ptrdiff_t units = 1) {
     if (!has(I::kStoresLocal)) {
       reg(ip->dst) = result;
     } else if (Object* replaced = std::exchange(reg(ip->dst), result)) {
@@ -112,30 +113,30 @@ struct Machine {
     }
     return next(units);
   }
-  IMUGI_INLINE Step give_unless_null(Object* result, ptrdiff_t units = 1) const {
+  IMUGI_INLINE Step give_unless_null(Object* result, ptrdiff_t units = 1) {
     return UNLIKELY(result == nullptr) ? Step::Error : give(result, units);
   }
-  IMUGI_INLINE Step finish_unary(Object* operand, Object* result, ptrdiff_t units = 1) const {
+  IMUGI_INLINE Step finish_unary(Object* operand, Object* result, ptrdiff_t units = 1) {
     release_operand(I::kOwnsA, operand);
     return give_unless_null(result, units);
   }
-  IMUGI_INLINE Step finish_binary(Object* left, Object* right, Object* result) const {
+  IMUGI_INLINE Step finish_binary(Object* left, Object* right, Object* result) {
     release_operands(left, right);
     return give_unless_null(result);
   }
   IMUGI_INLINE Step fail(Failure) const { return Step::Error; }
   // Counts a step, and says whether a poll is due.
   IMUGI_INLINE bool step_is_due() const { return UNLIKELY(++t.steps >= t.poll_at.load(std::memory_order_relaxed)); }
-  IMUGI_INLINE Step jump_if(bool condition) const {
+  IMUGI_INLINE Step jump_if(bool condition) {
     if (!condition) return next();
     if (has(I::kBackward) && step_is_due()) return Step::PollAtLoop;
     return next(ip->imm);
   }
   // Makes another frame's saved instruction the current one. Use the result from then on: the flags are others.
-  IMUGI_INLINE Machine<> switch_to(Frame* other) const {
+  IMUGI_INLINE Machine<>& switch_to(Frame* other) {
     frame = other;
     ip = const_cast<Instruction*>(other->ip);
-    return {t, frame, ip, value};
+    return reinterpret_cast<Machine<>&>(*this);
   }
   // At a Resume that has nothing to do, goes past it without a dispatch.
   IMUGI_INLINE bool skips_resume() const {
@@ -144,7 +145,7 @@ struct Machine {
     return true;
   }
   // Runs a new frame that has been entered.
-  IMUGI_INLINE Step start(Frame* callee) const {
+  IMUGI_INLINE Step start(Frame* callee) {
     switch_to(callee);
     return LIKELY(ip->is_only(Op::Resume) && skips_resume()) ? next() : Step::Next;
   }

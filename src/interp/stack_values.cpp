@@ -90,7 +90,6 @@ STACK_OPERATION(BuildSlice) {
 }
 
 STACK_OPERATION(FormatValue) {
-  if (argument == 0 && is_exact<Str>(*top[-1])) return {};
   int count = (argument & format_flag::kHasSpec) != 0 ? 2 : 1;
   Ref<> value = retain(top[-count]);
   switch (argument & format_flag::kConversionMask) {

@@ -15,7 +15,6 @@ namespace {
 // False if the finaliser has revived the object.
 bool finalize_dying(Thread& t, Object& object) {
   if (t.collector.remembers_finalized() && t.collector.was_finalized(object)) return true;
-  if (object.type == t.types.generator && object.as<Generator>().state == Generator::State::Finished) return true;
   bool is_collected = object.type->has(type_flag::kCollected);
   object.refcount = 1;
   if (is_collected) t.collector.track(object);
@@ -40,7 +39,12 @@ bool finalize_dying(Thread& t, Object& object) {
 }
 
 [[gnu::noinline]] void destroy_any_instance(Object* object) {
-  if (!object->type->has(type_flag::kCollected)) return dismantle(running_thread(*object), *object);
+  Thread& running = running_thread(*object);
+  if (!object->type->has(type_flag::kCollected)) return dismantle(running, *object);
+  if ((object->type == running.types.generator || object->type == running.types.coroutine) &&
+      object->as<Generator>().state == Generator::State::Finished && !running.collector.remembers_finalized()) {
+    return destroy_native_container(object);
+  }
   destroy_container(object, [object](Thread& t) { dismantle(t, *object); });
 }
 

@@ -12,7 +12,7 @@
 namespace imugi {
 
 // The destination's old value, if a new number of this type may overwrite it.
-IMUGI_INLINE Object* reusable_destination(auto m, Type* type) {
+IMUGI_INLINE Object* reusable_destination(auto& m, Type* type) {
   if (!m.has(I::kStoresLocal)) return nullptr;
   Object* old = m.reg(m.ip->dst);
   return old != nullptr && old->refcount == m.t.reusable_refcount && old->type == type ? old : nullptr;
@@ -30,7 +30,7 @@ IMUGI_INLINE void fill_box(Object* box, int64_t word) { box->as<Int>().set_word(
 // Ends an instruction whose operands are numbers, and whose result needs a box of `type`. With kMixed the operands
 // may be of another type.
 template <class Layout, bool kMixed = false>
-IMUGI_INLINE Step give_boxed(auto m, Object* left, Object* right, Type* type, auto number) {
+IMUGI_INLINE Step give_boxed(auto& m, Object* left, Object* right, Type* type, auto number) {
   if (Object* box = reusable_destination(m, type)) {
     fill_box(box, number);
     m.release_numbers(left, right);
@@ -58,19 +58,19 @@ IMUGI_INLINE Step give_boxed(auto m, Object* left, Object* right, Type* type, au
   return m.give(box);
 }
 
-IMUGI_INLINE Step finish_numbers(auto m) {
+IMUGI_INLINE Step finish_numbers(auto& m) {
   m.release_numbers(m.a(), m.b());
   return m.give_unless_null(m.value);
 }
 
-IMUGI_INLINE Step give_cached_int(auto m, Object* left, Object* right, int64_t number) {
+IMUGI_INLINE Step give_cached_int(auto& m, Object* left, Object* right, int64_t number) {
   Object* result = shared(&Int::cached(m.t, number));
   m.release_numbers(left, right);
   return m.give(result);
 }
 
 // `compute` gives false to leave the operands to the general form.
-IMUGI_INLINE Step digit_operation(auto m, auto compute) {
+IMUGI_INLINE Step digit_operation(auto& m, auto compute) {
   Object *left = m.a(), *right = m.b();
   Type* integer = m.t.types.integer;
   GUARD(left->type == integer && (m.kBIsDigit || right->type == integer));
@@ -84,7 +84,7 @@ IMUGI_INLINE Step digit_operation(auto m, auto compute) {
   return Step::FinishNumbers;
 }
 
-IMUGI_INLINE Step word_operation(auto m, auto compute) {
+IMUGI_INLINE Step word_operation(auto& m, auto compute) {
   Object *left = m.a(), *right = m.b();
   Type* integer = m.t.types.integer;
   GUARD(left->type == integer && left->as<Int>().is_word());
@@ -99,15 +99,14 @@ IMUGI_INLINE Step word_operation(auto m, auto compute) {
 }
 
 // The statements set `result` from x and y.
-#define INT_HANDLER(name, form, ...)                                                      \
-  HANDLER(name) {                                                                         \
+#define INT_HANDLER(name, form, ...)                                                     \
+  HANDLER(name) {                                                                        \
     return form##_operation(m, [](int64_t x, int64_t y, int64_t& result) INLINE_LAMBDA { \
-      __VA_ARGS__;                                                                        \
-      return true;                                                                        \
-    });                                                                                   \
+      __VA_ARGS__;                                                                       \
+      return true;                                                                       \
+    });                                                                                  \
   }
-#define INT_HANDLERS(name, ...) \
-  INT_HANDLER(name##Digit, digit, __VA_ARGS__) INT_HANDLER(name##Word, word, __VA_ARGS__)
+#define INT_HANDLERS(name, ...) INT_HANDLER(name##Digit, digit, __VA_ARGS__) INT_HANDLER(name##Word, word, __VA_ARGS__)
 
 // clang-format off
 INT_HANDLERS(Add, result = x + y)
@@ -138,22 +137,22 @@ IMUGI_INLINE bool read_real(Thread& t, Object* operand, double& number) {
   return true;
 }
 
-#define FLOAT_HANDLERS(name, operation, divides)                                        \
-  HANDLER(name##Float) {                                                                \
-    Object *left = m.a(), *right = m.b();                                               \
-    Type* floating = m.t.types.floating;                                                \
-    GUARD(left->type == floating && right->type == floating);                           \
-    double x = left->as<Float>().value, y = right->as<Float>().value;                   \
-    GUARD(!(divides) || y != 0);                                                        \
-    return give_boxed<Float>(m, left, right, floating, x operation y);                  \
-  }                                                                                     \
-  HANDLER(name##Real) {                                                                 \
-    Object *left = m.a(), *right = m.b();                                               \
-    Type* floating = m.t.types.floating;                                                \
-    double x = 0, y = 0;                                                                \
-    GUARD(read_real(m.t, left, x) && read_real(m.t, right, y));                         \
-    GUARD((divides) ? y != 0 : left->type == floating || right->type == floating);      \
-    return give_boxed<Float, true>(m, left, right, floating, x operation y);            \
+#define FLOAT_HANDLERS(name, operation, divides)                                   \
+  HANDLER(name##Float) {                                                           \
+    Object *left = m.a(), *right = m.b();                                          \
+    Type* floating = m.t.types.floating;                                           \
+    GUARD(left->type == floating && right->type == floating);                      \
+    double x = left->as<Float>().value, y = right->as<Float>().value;              \
+    GUARD(!(divides) || y != 0);                                                   \
+    return give_boxed<Float>(m, left, right, floating, x operation y);             \
+  }                                                                                \
+  HANDLER(name##Real) {                                                            \
+    Object *left = m.a(), *right = m.b();                                          \
+    Type* floating = m.t.types.floating;                                           \
+    double x = 0, y = 0;                                                           \
+    GUARD(read_real(m.t, left, x) && read_real(m.t, right, y));                    \
+    GUARD((divides) ? y != 0 : left->type == floating || right->type == floating); \
+    return give_boxed<Float, true>(m, left, right, floating, x operation y);       \
   }
 
 FLOAT_HANDLERS(Add, +, false)
@@ -174,7 +173,7 @@ HANDLER(AddStr) {
   return replaces_left ? m.next() : m.give(m.a());
 }
 
-IMUGI_INLINE Step any_arithmetic(auto m) {
+IMUGI_INLINE Step any_arithmetic(auto& m) {
   Object *left = m.a(), *right = m.b();
   m.save_ip();
   return m.finish_binary(left, right, raw(specialise_and_compute(m.t, *m.ip, *left, *right)));

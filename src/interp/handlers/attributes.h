@@ -28,7 +28,7 @@ namespace imugi {
   GUARD(owner->type->version == cache.second_version && owner->as<Type>().version == cache.version)
 
 // What the interpreter's table knows of the site's name for this type, or null.
-IMUGI_INLINE const Interpreter::CachedAttribute* known_attribute(auto m, Type& type) {
+IMUGI_INLINE const Interpreter::CachedAttribute* known_attribute(auto& m, Type& type) {
   auto* name = static_cast<Str*>(m.ip->cache().object);
   auto& known = attribute_cache_entry(m.t.interpreter, type.version, name);
   return LIKELY(known.version == type.version && known.name == name) ? &known : nullptr;
@@ -51,7 +51,7 @@ IMUGI_INLINE bool is_still_inline(Object& owner, InlineCache& cache) {
 }
 
 // False proves nothing.
-IMUGI_INLINE bool has_no_own(auto m, Object& owner) {
+IMUGI_INLINE bool has_no_own(auto& m, Object& owner) {
   Dict* dict = existing_dict(owner);
   return dict == nullptr || dict->table == nullptr || (dict->table->only_strings && !dict->find(m.t, m.name()));
 }
@@ -59,19 +59,19 @@ IMUGI_INLINE bool has_no_own(auto m, Object& owner) {
 // --- LoadAttr ---
 
 // `found` is borrowed, perhaps from the owner.
-IMUGI_INLINE Step give_attribute(auto m, Object* owner, Object* found) {
+IMUGI_INLINE Step give_attribute(auto& m, Object* owner, Object* found) {
   incref(found);
   m.release_operand(I::kOwnsA, owner);
   return m.give(found, 2);
 }
 
-IMUGI_INLINE Step finish_attribute(auto m, Object* owner, Result<Ref<>> result) {
+IMUGI_INLINE Step finish_attribute(auto& m, Object* owner, Result<Ref<>> result) {
   Object* found = raw(result);
   if (UNLIKELY(found == nullptr)) add_error_name(m.t, m.name(), owner);
   return m.finish_unary(owner, found, 2);
 }
 
-IMUGI_INLINE Step call_getter(auto m, Object* owner, Object* property) {
+IMUGI_INLINE Step call_getter(auto& m, Object* owner, Object* property) {
   m.save_ip();
   Frame* callee = push_operator_frame(m.t, property->as<Property>().getter.get(), 1);
   if (UNLIKELY(callee == nullptr)) return finish_attribute(m, owner, get_attribute(m.t, *owner, m.name()));
@@ -176,13 +176,13 @@ HANDLER(LoadAttrAny) {
 
 // --- LoadMethod ---
 
-IMUGI_INLINE Step give_method(auto m, Object* owner, Object* owned_method) {
+IMUGI_INLINE Step give_method(auto& m, Object* owner, Object* owned_method) {
   m.reg(m.ip->dst + 1) = m.own(I::kOwnsA, owner);
   m.reg(m.ip->dst) = owned_method;
   return m.next(2);
 }
 
-IMUGI_INLINE Step give_callable(auto m, Object* owner, Object* owned_callable) {
+IMUGI_INLINE Step give_callable(auto& m, Object* owner, Object* owned_callable) {
   m.release_operand(I::kOwnsA, owner);
   if (UNLIKELY(owned_callable == nullptr)) return Step::Error;
   m.reg(m.ip->dst) = nullptr;
@@ -190,7 +190,7 @@ IMUGI_INLINE Step give_callable(auto m, Object* owner, Object* owned_callable) {
   return m.next(2);
 }
 
-IMUGI_INLINE Step look_up_method(auto m, Object* owner) {
+IMUGI_INLINE Step look_up_method(auto& m, Object* owner) {
   LoadedMethod found = load_method(m.t, *owner, m.name());
   return found.needs_self ? give_method(m, owner, found.callable) : give_callable(m, owner, found.callable);
 }
@@ -261,20 +261,20 @@ HANDLER(LoadMethodAny) {
 
 // --- StoreAttr ---
 
-IMUGI_INLINE Step store_at(auto m, Object* owner, Object*& place) {
+IMUGI_INLINE Step store_at(auto& m, Object* owner, Object*& place) {
   if (Object* old = std::exchange(place, m.own(I::kOwnsB, m.b()))) m.release(old);
   m.release_operand(I::kOwnsA, owner);
   return m.next(2);
 }
 
-IMUGI_INLINE Step store_inline(auto m, Object* owner, InlineAttributes& attributes, size_t index) {
+IMUGI_INLINE Step store_inline(auto& m, Object* owner, InlineAttributes& attributes, size_t index) {
   if (attributes.value(index) != nullptr) return store_at(m, owner, attributes.value(index));
   attributes.add(index, m.own(I::kOwnsB, m.b()));
   m.release_operand(I::kOwnsA, owner);
   return m.next(2);
 }
 
-IMUGI_INLINE Step store_any_attribute(auto m, Object* owner) {
+IMUGI_INLINE Step store_any_attribute(auto& m, Object* owner) {
   Object* stored = m.b();
   Result<void> result = set_attribute(m.t, *owner, m.name(), stored);
   m.release_operand(I::kOwnsB, stored);

@@ -52,7 +52,8 @@ HANDLER(Compare) {
     found = outcome_of_reals(left->as<Float>().value, right->as<Float>().value);
   } else {
     m.save_ip();
-    if (type != m.t.types.str) return m.finish_binary(left, right, raw(compare(m.t, *left, *right, comparison_of(*m.ip))));
+    if (type != m.t.types.str)
+      return m.finish_binary(left, right, raw(compare(m.t, *left, *right, comparison_of(*m.ip))));
     return m.finish_binary(left, right, m.boolean(compare_truth(m.t, *left, *right, comparison_of(*m.ip)).take()));
   }
   m.release_numbers(left, right);
@@ -75,7 +76,7 @@ HANDLER(Jump) { return m.next(m.ip->imm); }
 
 HANDLER(Loop) { return m.step_is_due() ? Step::PollAtLoop : m.next(m.ip->imm); }
 
-IMUGI_INLINE Step poll_at_loop(auto m) {
+IMUGI_INLINE Step poll_at_loop(auto& m) {
   m.save_ip();
   if (m.t.poll().failed()) return Step::Error;
   if (!m.t.tracing || m.frame->is_plain) return m.next(m.ip->imm);
@@ -83,7 +84,7 @@ IMUGI_INLINE Step poll_at_loop(auto m) {
   return Step::Next;
 }
 
-IMUGI_INLINE Step jump_on_answer(auto m, Result<bool> answer) {
+IMUGI_INLINE Step jump_on_answer(auto& m, Result<bool> answer) {
   return UNLIKELY(answer.failed()) ? Step::Error : m.jump_if(answer.take() == m.has(I::kSense));
 }
 
@@ -138,7 +139,7 @@ HANDLER(JumpIfCompare) {
 }
 
 // These six are for ints, and are named for when they jump.
-IMUGI_INLINE Step jump_on_ints(auto m, auto holds) {
+IMUGI_INLINE Step jump_on_ints(auto& m, auto holds) {
   Object *left = m.a(), *right = m.b();
   GUARD(left->type == m.t.types.integer && (m.kBIsDigit || right->type == m.t.types.integer));
   Int &x = left->as<Int>(), &y = right->as<Int>();

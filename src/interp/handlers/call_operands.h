@@ -11,7 +11,7 @@ namespace imugi {
 
 template <class M>
 struct CallOperands {
-  IMUGI_INLINE explicit CallOperands(M machine)
+  IMUGI_INLINE explicit CallOperands(M& machine)
       : m(machine), callee(m.a()), listed(m.ip->list()), count(m.ip->b), owns_callee(m.has(I::kOwnsA)) {
     if (UNLIKELY(callee == nullptr)) {
       owns_callee = (*listed & I::kListedFlag) != 0;
@@ -59,7 +59,7 @@ struct CallOperands {
     return Step::PollAfterCall;
   }
 
-  M m;
+  M& m;
   Object* callee;
   const uint16_t* listed;
   size_t count;

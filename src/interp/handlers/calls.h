@@ -8,7 +8,7 @@
 
 namespace imugi {
 
-IMUGI_INLINE Step enter(auto m, Frame* callee, OnReturn on_return) {
+IMUGI_INLINE Step enter(auto& m, Frame* callee, OnReturn on_return) {
   enter_frame(m.t, *callee, on_return);
   return m.start(callee);
 }
@@ -17,17 +17,18 @@ IMUGI_INLINE Step enter(auto m, Frame* callee, OnReturn on_return) {
 // The frame takes the listed operands over, or only copies them, and is given no reference to the function.
 template <bool kBound, bool kTakesOperands>
 IMUGI_INLINE Frame* open_simple_frame(const auto& call, Function& function, Object* self) {
-  auto m = call.m;
+  auto& m = call.m;
   Executable* executable = function.code->executables[0];
   if (UNLIKELY(executable == nullptr || call.has_keywords() || !has_room_for(m.t, *executable))) return nullptr;
   size_t filled = call.count + (kBound ? 1 : 0);
   Size missing = executable->simple_arity - static_cast<Size>(filled);
-  if (UNLIKELY(missing != 0) && (missing < 0 || !function.defaults || missing > function.defaults->size)) return nullptr;
+  if (UNLIKELY(missing != 0) && (missing < 0 || !function.defaults || missing > function.defaults->size))
+    return nullptr;
   Frame* callee = push_fitting_frame(m.t, *executable);
   Object** slots = callee->registers;
   if (kBound) *slots++ = shared(self);
-  unrolled(call.count, [&](size_t i)
-                           INLINE_LAMBDA { slots[i] = kTakesOperands ? m.own_listed(call.listed[i]) : shared(call[i]); });
+  unrolled(call.count,
+           [&](size_t i) INLINE_LAMBDA { slots[i] = kTakesOperands ? m.own_listed(call.listed[i]) : shared(call[i]); });
   for (; UNLIKELY(missing > 0); --missing) callee->registers[filled++] = shared(function.defaults->end()[-missing]);
   prepare_frame(*callee, function, *executable, filled);
   return callee;
@@ -44,7 +45,7 @@ IMUGI_INLINE Frame* open_any_frame(const auto& call, Function& function, Object*
   return opened;
 }
 
-IMUGI_INLINE Step call_in_general(auto m, Function& function, Object* self) {
+IMUGI_INLINE Step call_in_general(auto& m, Function& function, Object* self) {
   CallOperands call(m);
   Frame* callee = open_any_frame(call, function, self);
   call.release_callee();
@@ -129,7 +130,8 @@ HANDLER(TracedCall) {
     m.save_ip();
     return call_in_general(m, call.callee->template as<Function>(), nullptr);
   }
-  return call.natively([&](const Args& args) INLINE_LAMBDA { return call_and_report(m.t, *m.frame, *call.callee, args); });
+  return call.natively([&](const Args& args)
+                           INLINE_LAMBDA { return call_and_report(m.t, *m.frame, *call.callee, args); });
 }
 
 // callee(*arguments, **keywords), with the three in a row from `a`.
@@ -142,13 +144,13 @@ HANDLER(CallUnpacked) {
   return UNLIKELY(m.t.poll_due()) ? Step::PollAfterCall : m.give(m.value);
 }
 
-IMUGI_INLINE Step poll_after_call(auto m) {
+IMUGI_INLINE Step poll_after_call(auto& m) {
   if (m.t.poll().failed()) {
     decref(m.value);
     return Step::Error;
   }
   if (m.t.tracing && !m.frame->is_plain) move_to_plain(m.t, *m.frame);
-  auto moved = m.switch_to(m.frame);
+  auto& moved = m.switch_to(m.frame);
   return moved.give(m.value, moved.ip->width);
 }
 

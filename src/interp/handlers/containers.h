@@ -12,7 +12,7 @@
 namespace imugi {
 
 // The position that a small int names in a sequence, counting from the end if negative. False if there is none.
-IMUGI_INLINE bool find_position(auto m, Object* sequence, Object* key, size_t& position) {
+IMUGI_INLINE bool find_position(auto& m, Object* sequence, Object* key, size_t& position) {
   if (UNLIKELY(!m.kBIsDigit && key->type != m.t.types.integer)) return false;
   auto size = static_cast<size_t>(sequence->as<VarObject>().size);
   position = key->as<Int>().digits[0];
@@ -29,7 +29,7 @@ HANDLER(GetItem) {
 }
 
 template <class Sequence>
-IMUGI_INLINE Step get_sequence_item(auto m, Type* type) {
+IMUGI_INLINE Step get_sequence_item(auto& m, Type* type) {
   Object *sequence = m.a(), *key = m.b();
   size_t position = 0;
   GUARD(sequence->type == type && find_position(m, sequence, key, position));
@@ -100,9 +100,9 @@ HANDLER(GetSlice) {
 HANDLER(SetItem) {
   Object *container = m.a(), *key = m.b(), *item = m.c();
   m.save_ip();
-  m.specialise(container->type == m.t.types.dict                                      ? Op::SetItemDict
+  m.specialise(container->type == m.t.types.dict                                     ? Op::SetItemDict
                : container->type == m.t.types.list && key->type == m.t.types.integer ? Op::SetItemList
-                                                                                      : Op::SetItem);
+                                                                                     : Op::SetItem);
   Result<void> stored = set_item(m.t, *container, *key, item);
   m.release_operand(I::kOwnsC, item);
   m.release_operands(container, key);
@@ -130,7 +130,7 @@ HANDLER(SetItemList) {
 }
 
 template <class Sequence>
-IMUGI_INLINE Step fill_and_give(auto m, Object* sequence, size_t count) {
+IMUGI_INLINE Step fill_and_give(auto& m, Object* sequence, size_t count) {
   const uint16_t* listed = m.ip->list();
   if (UNLIKELY(sequence == nullptr)) {
     m.save_ip();
@@ -164,7 +164,7 @@ HANDLER(ListAppend) {
   return m.fail(raise_bad_operand(m.t));
 }
 
-IMUGI_INLINE void store_listed(auto m, uint16_t target, Object* item) {
+IMUGI_INLINE void store_listed(auto& m, uint16_t target, Object* item) {
   Object* old = std::exchange(m.reg(target & ~I::kListedFlag), item);
   if ((target & I::kListedFlag) != 0 && old != nullptr) m.release(old);
 }

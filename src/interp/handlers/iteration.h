@@ -18,12 +18,12 @@ HANDLER(GetIter) {
   return m.finish_unary(iterable, raw(get_iterator(t, *iterable)));
 }
 
-IMUGI_INLINE Step end_loop(auto m) {
+IMUGI_INLINE Step end_loop(auto& m) {
   m.release(m.a());
   return m.next(m.ip->imm);
 }
 
-IMUGI_INLINE Step give_next_item(auto m, Maybe item) {
+IMUGI_INLINE Step give_next_item(auto& m, Maybe item) {
   if (Object* found = raw(item); LIKELY(found != nullptr)) return m.give(found);
   if (item.failed()) {
     if (!m.t.error_is(exc::StopIteration)) return Step::Error;
@@ -56,7 +56,7 @@ HANDLER(ForIterNative) {
 }
 
 template <class Iterator>
-IMUGI_INLINE Step next_of_sequence(auto m, Type* type) {
+IMUGI_INLINE Step next_of_sequence(auto& m, Type* type) {
   Object* object = m.a();
   GUARD(object->type == type);
   auto& iterator = object->as<Iterator>();
@@ -92,8 +92,8 @@ HANDLER(ForIterRange) {
 }
 
 // Goes on with the generator that has just been entered. `sent` is borrowed.
-IMUGI_INLINE Step resume_entered(auto m, Generator& generator, Object* sent) {
-  auto inner = m.switch_to(&generator.frame());
+IMUGI_INLINE Step resume_entered(auto& m, Generator& generator, Object* sent) {
+  auto& inner = m.switch_to(&generator.frame());
   if (LIKELY(inner.has(I::kDiscards) && inner.skips_resume())) return inner.next(3);
   inner.reg(inner.ip->dst) = shared(sent);
   return inner.next();

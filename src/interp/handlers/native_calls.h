@@ -7,7 +7,7 @@
 
 namespace imugi {
 
-IMUGI_INLINE Step call_anything(auto m) {
+IMUGI_INLINE Step call_anything(auto& m) {
   CallOperands call(m);
   return call.natively([&](const Args& args) INLINE_LAMBDA { return call_with(m.t, *call.callee, args); });
 }
@@ -61,7 +61,8 @@ HANDLER(CallRange) {
   if (UNLIKELY(iterator == nullptr)) return Step::Error;
   iterator->next = start;
   iterator->step = step;
-  iterator->remaining = std::max<int64_t>(step == 1 ? stop - start : (stop - start + step + (step < 0 ? 1 : -1)) / step, 0);
+  iterator->remaining =
+      std::max<int64_t>(step == 1 ? stop - start : (stop - start + step + (step < 0 ? 1 : -1)) / step, 0);
   m.ip += m.ip->width;
   return m.give(iterator);
 }
@@ -74,7 +75,8 @@ HANDLER(CallLen) {
   Object* sized = call[0];
   Kind kind = sized->type->exact_kind;
   m.save_ip();
-  Result<Size> size = LIKELY(kind >= Kind::Str && kind <= Kind::Set) ? sized->as<VarObject>().size : length(m.t, *sized);
+  Result<Size> size =
+      LIKELY(kind >= Kind::Str && kind <= Kind::Set) ? sized->as<VarObject>().size : length(m.t, *sized);
   Object* result = UNLIKELY(size.failed()) ? nullptr : raw(Int::make(m.t, size.take()));
   if ((*call.listed & I::kListedFlag) != 0) decref(sized);
   return m.give_unless_null(result, 2);

@@ -9,7 +9,7 @@
 namespace imugi {
 
 // A return's `dst` holds the number of the code's slots.
-IMUGI_INLINE Step return_value(auto m, Object* result) {
+IMUGI_INLINE Step return_value(auto& m, Object* result) {
   Frame& frame = *m.frame;
   if (UNLIKELY(frame.on_return != kStoreResult || is_looked_at(frame))) {
     m.value = result;
@@ -17,7 +17,7 @@ IMUGI_INLINE Step return_value(auto m, Object* result) {
   }
   leave_frame(m.t, frame);
   close_plain_frame(m.t, frame, m.ip->dst);
-  auto caller = m.switch_to(m.t.frame);
+  auto& caller = m.switch_to(m.t.frame);
   return caller.give(result, caller.ip->width);
 }
 
@@ -26,7 +26,7 @@ HANDLER(Return) { return return_value(m, m.own(I::kOwnsA, m.a())); }
 HANDLER(ReturnConst) { return return_value(m, shared(m.ip->constant)); }
 
 // Completes the caller's call of a class, now that __init__ has given `result`.
-IMUGI_INLINE Step finish_init(auto caller, Object* instance, Object* result) {
+IMUGI_INLINE Step finish_init(auto& caller, Object* instance, Object* result) {
   if (LIKELY(result == caller.t.singletons.none)) {
     --result->refcount;
   } else {
@@ -36,12 +36,12 @@ IMUGI_INLINE Step finish_init(auto caller, Object* instance, Object* result) {
   return CallOperands(caller).finish(instance);
 }
 
-IMUGI_INLINE Step finish_delegation(auto m, Object* result) {
+IMUGI_INLINE Step finish_delegation(auto& m, Object* result) {
   m.release(std::exchange(m.reg(m.ip->a), result));
   return m.next(m.ip->imm);
 }
 
-IMUGI_INLINE Step end_any_frame(auto m) {
+IMUGI_INLINE Step end_any_frame(auto& m) {
   Frame& frame = *m.frame;
   Object* result = m.value;
   uint8_t on_return = frame.on_return;
@@ -49,7 +49,7 @@ IMUGI_INLINE Step end_any_frame(auto m) {
   if (frame.owner == Frame::Owner::Generator) {
     finish_generator(m.t, Generator::of(frame));
     if (on_return == kLeaveLoop) return Step::Leave;
-    auto caller = m.switch_to(m.t.frame);
+    auto& caller = m.switch_to(m.t.frame);
     if (UNLIKELY(result == nullptr)) return Step::Error;
     if (on_return == kResumeSend) return finish_delegation(caller, result);
     caller.release(result);
@@ -59,12 +59,12 @@ IMUGI_INLINE Step end_any_frame(auto m) {
   leave_frame(m.t, frame);
   close_frame(m.t, frame);
   if (on_return == kLeaveLoop) return Step::Leave;
-  auto caller = m.switch_to(m.t.frame);
+  auto& caller = m.switch_to(m.t.frame);
   if (on_return == kFinishInit) return finish_init(caller, instance, result);
   return caller.give_unless_null(result, caller.ip->width);
 }
 
-IMUGI_INLINE bool reports_return(auto m) {
+IMUGI_INLINE bool reports_return(auto& m) {
   m.save_ip();
   if (!report_return(m.t, *m.frame, *m.a()).failed()) return true;
   m.release(m.a());
@@ -91,7 +91,7 @@ HANDLER(MakeGenerator) {
   leave_frame(m.t, frame);
   pop_frame(m.t, &frame);
   if (UNLIKELY(on_return == kLeaveLoop)) return Step::Leave;
-  auto caller = m.switch_to(m.t.frame);
+  auto& caller = m.switch_to(m.t.frame);
   return LIKELY(on_return == kStoreResult) ? caller.give(m.value, caller.ip->width)
                                            : finish_init(caller, instance, m.value);
 }
@@ -150,7 +150,7 @@ HANDLER(Raise) {
       raise_exception(m.t, count >= 1 ? m.reg(m.ip->a - count) : nullptr, count == 2 ? m.reg(m.ip->a - 1) : nullptr));
 }
 
-IMUGI_INLINE Step go_to_handler(auto m, int raised_at = -1) {
+IMUGI_INLINE Step go_to_handler(auto& m, int raised_at = -1) {
   if (Instruction* handler = find_handler(m.t, *m.frame, raised_at)) {
     m.ip = handler;
     return Step::Next;

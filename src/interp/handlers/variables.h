@@ -27,7 +27,7 @@ HANDLER(Swap) {
   return m.next();
 }
 
-IMUGI_INLINE Step fail_unbound(auto m) {
+IMUGI_INLINE Step fail_unbound(auto& m) {
   m.save_ip();
   return m.fail(raise_unbound(m.t, *m.frame->code, m.ip->a));
 }
@@ -72,7 +72,8 @@ HANDLER(CopyFreeVars) {
   m.save_ip();
   if (UNLIKELY(closure == nullptr || closure->size < m.ip->imm)) return m.fail(raise_bad_operand(m.t));
   Object** slots = &m.reg(m.ip->a);
-  unrolled(m.ip->imm, [&](size_t i) INLINE_LAMBDA { decref_if_any(std::exchange(slots[i], shared(closure->items[i]))); });
+  unrolled(m.ip->imm,
+           [&](size_t i) INLINE_LAMBDA { decref_if_any(std::exchange(slots[i], shared(closure->items[i]))); });
   return m.next(m.ip[1].is_only(Op::Resume) && m.skips_resume() ? 2 : 1);
 }
 
@@ -134,9 +135,22 @@ HANDLER(StoreNameGlobal) {
   return handle_StoreGlobalCached(m);
 }
 
-#define IMUGI_STACK_HANDLER(name)                                                                                  \
-  HANDLER(name) {                                                                                                  \
-    m.save_ip();                                                                                                   \
+// Whether a stack instruction would only put the topmost value back.
+template <Op kOp>
+IMUGI_INLINE bool changes_nothing(auto& m) {
+  if constexpr (kOp == Op::GetAwaitable) {
+    Object* top = m.reg(m.ip->a - 1);
+    return top->type == m.t.types.coroutine && top->as<Generator>().state == Generator::State::Created;
+  }
+  if constexpr (kOp == Op::GetYieldFromIter) return m.reg(m.ip->a - 1)->type == m.t.types.generator;
+  if constexpr (kOp == Op::FormatValue) return m.ip->imm == 0 && m.reg(m.ip->a - 1)->type == m.t.types.str;
+  return false;
+}
+
+#define IMUGI_STACK_HANDLER(name)                                                                                   \
+  HANDLER(name) {                                                                                                   \
+    if (changes_nothing<Op::name>(m)) return m.next();                                                              \
+    m.save_ip();                                                                                                    \
     return m.next_unless_failed(run_##name(m.t, *m.frame, reinterpret_cast<Field<>*>(&m.reg(m.ip->a)), m.ip->imm)); \
   }
 IMUGI_STACK_OPS(IMUGI_STACK_HANDLER)
