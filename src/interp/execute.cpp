@@ -32,27 +32,28 @@ using MachineFor =
 
 #define DISPATCH() goto* kHandlers[ip->handler]
 // Runs `work`, which sees the machine as `m`, and goes where it says.
-#define RUN(Kind, given, work)                        \
-  {                                                   \
-    Kind m{t, frame, ip, given};                      \
-    Step step = work;                                 \
-    frame = m.frame;                                  \
-    ip = m.ip;                                        \
-    value = m.value;                                  \
-    switch (step) {                                   \
-      case Step::Next: DISPATCH();                    \
-      case Step::Miss: goto miss;                     \
-      case Step::Error: goto error;                   \
-      case Step::Unwind: goto unwind;                 \
-      case Step::Return: goto end_frame;              \
-      case Step::Leave: return value;                 \
-      case Step::FinishNumbers: goto finish_numbers;  \
-      case Step::CallGetter: goto call_getter;        \
-      case Step::CallAnything: goto call_anything;    \
-      case Step::PollAtLoop: goto poll_at_loop;       \
-      case Step::PollAfterCall: goto poll_after_call; \
-    }                                                 \
-    __builtin_unreachable();                          \
+#define RUN(Kind, given, work)                                              \
+  {                                                                         \
+    Kind m(*thread, frame, ip, given);                                      \
+    Step step = work;                                                       \
+    thread = &m.t; /* A member that was never read would stay in memory. */ \
+    frame = m.frame;                                                        \
+    ip = m.ip;                                                              \
+    value = m.value;                                                        \
+    switch (step) {                                                         \
+      case Step::Next: DISPATCH();                                          \
+      case Step::Miss: goto miss;                                           \
+      case Step::Error: goto error;                                         \
+      case Step::Unwind: goto unwind;                                       \
+      case Step::Return: goto end_frame;                                    \
+      case Step::Leave: return value;                                       \
+      case Step::FinishNumbers: goto finish_numbers;                        \
+      case Step::CallGetter: goto call_getter;                              \
+      case Step::CallAnything: goto call_anything;                          \
+      case Step::PollAtLoop: goto poll_at_loop;                             \
+      case Step::PollAfterCall: goto poll_after_call;                       \
+    }                                                                       \
+    __builtin_unreachable();                                                \
   }
 
 #define IMUGI_ADDRESS(name, variant) kExists<Op::name, variant> ? &&name##_##variant : nullptr,
@@ -66,7 +67,7 @@ using MachineFor =
 
 // A template, so that the variants which do not exist are never compiled.
 template <int kZero>
-Object* run_instructions(Thread& t, Frame* frame, bool throws) {  // NOLINT(readability-function-size)
+Object* run_instructions(Thread* thread, Frame* frame, bool throws) {  // NOLINT(readability-function-size)
   static const void* const kHandlers[] = {IMUGI_ALL_OPS(IMUGI_ADDRESSES)};
   auto* ip = const_cast<Instruction*>(frame->ip);
   Object* value = nullptr;
@@ -89,7 +90,7 @@ poll_after_call:
   RUN(Machine<>, value, poll_after_call(m))
 error:
   frame->ip = ip;
-  record_exception(t, *frame);
+  record_exception(*thread, *frame);
 unwind:
   RUN(Machine<>, nullptr, go_to_handler(m))
 end_frame:
@@ -98,6 +99,6 @@ end_frame:
 
 }  // namespace
 
-Object* execute(Thread& t, Frame* frame, bool throws) { return run_instructions<0>(t, frame, throws); }
+Object* execute(Thread& t, Frame* frame, bool throws) { return run_instructions<0>(&t, frame, throws); }
 
 }  // namespace imugi

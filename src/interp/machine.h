@@ -51,6 +51,9 @@ struct Machine {
   Instruction* ip;
   Object* value;
 
+  IMUGI_INLINE Machine(Thread& t, Frame* frame, Instruction* ip, Object* value)
+      : t(t), frame(frame), ip(ip), value(value) {}
+
   IMUGI_INLINE bool has(uint8_t flag) const { return ((kFixed & flag) != 0 ? kFlags & flag : ip->flags & flag) != 0; }
   // Whether this variant has no need to look at the type or the size of operand b.
   static constexpr bool kBIsDigit = (kFlags & I::kDigitB) != 0;
