@@ -61,7 +61,7 @@ int run_command(Invocation& invocation, bool& was_interrupted) {
     status = session.run();
     was_interrupted = session.was_interrupted();
   }
-  if (!runtime.shut_down()) status = kCouldNotFlush;
+  if (!runtime.shut_down(Runtime::Then::Exit)) status = kCouldNotFlush;
   fault_reporter.withdraw();
   signalled_interpreter = nullptr;
   return status;

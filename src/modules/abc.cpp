@@ -1,4 +1,6 @@
 // _abc: the registries and caches behind abstract base classes.
+#include "modules/abc.h"
+
 #include "bind/bind.h"
 #include "object/vector.h"
 #include "types/set/set.h"
@@ -200,6 +202,10 @@ constexpr Method kAbcFunctions[] = {
 };
 
 }  // namespace
+
+bool is_abc_cache_callback(Object& callback) {
+  return is<NativeFunction>(callback) && callback.as<NativeFunction>().method == &kForgetClass;
+}
 
 extern constinit const ModuleSpec kAbcModule = {"_abc", kAbcFunctions};
 

@@ -45,11 +45,18 @@ Runtime::Runtime(Config config) : interpreter_(std::make_unique<Interpreter>(std
 Runtime::~Runtime() {
   shut_down();
   // A daemon thread may be blocked in a call that uses this memory, and it will never run again to say otherwise.
-  if (interpreter_->threads->next_thread != nullptr) std::ignore = interpreter_.release();
+  if (is_abandoned_ || interpreter_->threads->next_thread != nullptr) std::ignore = interpreter_.release();
 }
 
 Result<void> Runtime::start() { return start_up(thread()); }
 
-bool Runtime::shut_down() { return std::exchange(is_shut_down_, true) || imugi::shut_down(thread()); }
+bool Runtime::shut_down([[maybe_unused]] Then then) {
+  if (std::exchange(is_shut_down_, true)) return true;
+  bool flushed = finish_program(thread());
+#ifndef IMUGI_VISIBLE_HEAP  // A sanitizer is to see every object die.
+  is_abandoned_ = then == Then::Exit && flushed && !could_notice_finalizing(thread());
+#endif
+  return is_abandoned_ || finalize_objects(thread(), !flushed);
+}
 
 }  // namespace imugi

@@ -9,6 +9,9 @@ namespace imugi {
 
 class Runtime {
  public:
+  // What the process does after a shutdown. If it exits, objects whose end nothing could notice are left as they are.
+  enum class Then : uint8_t { Continue, Exit };
+
   // Makes the objects of an interpreter whose main thread is the caller. No Python code runs yet.
   explicit Runtime(Config config);
   Runtime(const Runtime&) = delete;
@@ -21,11 +24,12 @@ class Runtime {
   Result<void> start();
   // Waits for threads, runs atexit functions, flushes the streams and finalises the modules.
   // False if standard output could not be flushed.
-  bool shut_down();
+  bool shut_down(Then then = Then::Continue);
 
  private:
   std::unique_ptr<Interpreter> interpreter_;
   bool is_shut_down_ = false;
+  bool is_abandoned_ = false;
 };
 
 }  // namespace imugi

@@ -96,7 +96,7 @@ Result<void> finalize_modules(Thread& t) {
 
 }  // namespace
 
-bool shut_down(Thread& t) {
+bool finish_program(Thread& t) {
   Interpreter& interpreter = t.interpreter;
   t.clear_error();
   if (!interpreter.builtins) return true;
@@ -106,14 +106,19 @@ bool shut_down(Thread& t) {
   interpreter.gil->reserve_for(t);
   // What the program wrote is not lost, even if a limit has stopped it.
   interpreter.heap.set_limit(SIZE_MAX);
-  bool flushed = flush_standard_streams(t);
+  return flush_standard_streams(t);
+}
+
+bool finalize_objects(Thread& t, bool reported_failure) {
+  Interpreter& interpreter = t.interpreter;
+  if (!interpreter.builtins) return true;
   for (Thread* other = interpreter.threads; other != nullptr; other = other->next_thread) {
     if (other != &t) other->clear_references();
   }
   if (interpreter.collector.enabled) interpreter.collector.collect(t);
   if (finalize_modules(t).failed()) t.report_unraisable(nullptr, "while finalizing modules");
   t.clear_references();
-  flushed = flushed && flush_standard_streams(t);
+  bool flushed = !reported_failure && flush_standard_streams(t);
   blank_namespace(t, *interpreter.sys);
   blank_namespace(t, *interpreter.builtins);
   return flushed;

@@ -1,5 +1,7 @@
 // Lookaheads: which next symbols could lead from each instruction to a match. Too large a set is safe, only slower.
 #include <algorithm>
+#include <bit>
+#include <cstring>
 
 #include "modules/sre/program.h"
 
@@ -10,7 +12,15 @@ Lookahead lookahead_of(Word character) { return Lookahead().set(std::min<size_t>
 
 Lookahead lookahead_of(const CharClass& char_class) {
   Lookahead symbols;
-  for (size_t c = 0; c < 256; ++c) symbols[c] = !char_class.table() || char_class.table()[c];
+  for (size_t first = 0; first < 256; first += 64) {
+    uint64_t word = char_class.table() ? 0 : ~uint64_t{0};
+    for (size_t i = 0; char_class.table() && i < 64; i += 8) {
+      uint64_t flags;
+      std::memcpy(&flags, char_class.table() + first + i, sizeof flags);
+      word |= (flags * 0x0102040810204080 >> 56) << i;  // Gathers the low bits of eight bytes.
+    }
+    symbols |= Lookahead(word) << first;
+  }
   return symbols.set(kWideSymbol, char_class.may_contain_wide());
 }
 
@@ -74,7 +84,10 @@ class Analyzer {
   void fill_table(Branch& branch) const {
     for (uint32_t i = 0; i < branch.count; ++i) {
       const Lookahead& symbols = lookaheads_[branch.targets[i]];
-      for (size_t symbol = 0; symbol < kSymbolCount; ++symbol) branch.viable[symbol] |= symbols[symbol] << i;
+      for (size_t first = 0; first < kSymbolCount; first += 64) {
+        for (uint64_t word = (symbols >> first & Lookahead(~uint64_t{0})).to_ullong(); word != 0; word &= word - 1)
+          branch.viable[first + std::countr_zero(word)] |= 1U << i;
+      }
     }
   }
 

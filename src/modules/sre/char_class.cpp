@@ -145,7 +145,24 @@ CharClass::CharClass(std::span<const Word> item) : item_(item.begin(), item.end(
   }
   if (code == Code::Literal || code == Code::LiteralIgnore) may_contain_wide_ = item[1] > 255;
   if (code == Code::In || code == Code::InIgnore) may_contain_wide_ = any_member(&item[2], member_may_be_wide);
-  for (char32_t c = 0; c < table_size_; ++c) table_[c] = interpret(c);
+  if (code != Code::In) {
+    for (char32_t c = 0; c < table_size_; ++c) table_[c] = interpret(c);
+    return;
+  }
+  // The first member that has a character decides, as in set_contains(), so a negation flips only the undecided ones.
+  bool negated = false, is_decided[256] = {};
+  for (const Word* member = &item[2]; Code{*member} != Code::Failure; member += member_length(member)) {
+    Code kind{*member};
+    negated ^= kind == Code::Negate;
+    bool is_span = kind == Code::Literal || kind == Code::Range;
+    Word last = is_span ? member[kind == Code::Range ? 2 : 1] : table_size_;
+    for (char32_t c = is_span ? member[1] : 0; c <= last && c < table_size_; ++c) {
+      if (is_decided[c] || !member_contains(member, c)) continue;
+      is_decided[c] = true;
+      table_[c] = !negated;
+    }
+  }
+  for (char32_t c = 0; c < table_size_; ++c) table_[c] = is_decided[c] ? table_[c] : negated;
 }
 
 std::optional<char32_t> CharClass::sole_exception() const {
