@@ -63,7 +63,8 @@ message(STATUS "Standard library: ${IMUGI_STDLIB_SOURCE}")
 
 set(IMUGI_LIBRARY_DIR ${PROJECT_BINARY_DIR}/lib/imugi3.11)
 set(IMUGI_LIBRARY_STAMP ${PROJECT_BINARY_DIR}/library-copied.stamp)
-file(GLOB_RECURSE IMUGI_OWN_MODULES CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lib/*.py)
+file(GLOB_RECURSE IMUGI_OWN_MODULES CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lib/*)
+list(FILTER IMUGI_OWN_MODULES EXCLUDE REGEX "/__pycache__/")
 
 # The manifest changes when the library's origin or the set of our modules does; the copy then starts afresh.
 set(IMUGI_LIBRARY_MANIFEST ${PROJECT_BINARY_DIR}/library-manifest.txt)

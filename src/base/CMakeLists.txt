@@ -10,7 +10,8 @@ if(NOT GMP_INCLUDE_DIR OR NOT GMP_LIBRARY)
   message(FATAL_ERROR "Imugi needs the GMP library (Debian: libgmp-dev).")
 endif()
 
-imugi_layer(base fmt::fmt ${GMP_LIBRARY})
+# The shared {fmt} would load libstdc++.so at every start.
+imugi_layer(base fmt::fmt-header-only ${GMP_LIBRARY})
 target_include_directories(imugi_base SYSTEM PRIVATE ${GMP_INCLUDE_DIR})
 
 set(IMUGI_UNICODE_DATA /usr/share/unicode CACHE PATH "Folder of the Unicode Character Database, version 14 or 15.0")
