@@ -2,53 +2,58 @@
 
 CMAKE_FLAGS ?=
 JOBS ?= $(shell nproc)
+# TUNED=OFF leaves out the profile and link-time optimisation, which more than double the time of a build.
+TUNED ?= ON
 CXX_FILES = $(shell find src tests tools bench -name '*.cpp' -o -name '*.h' -o -name '*.inc')
 
-# $(call build,FOLDER,TYPE) and $(call check,FOLDER)
-build = cmake -S . -B $(1) -G Ninja -DCMAKE_BUILD_TYPE=$(2) $(CMAKE_FLAGS) && ninja -C $(1) -j$(JOBS)
+# $(call configure,FOLDER,TYPE), $(call build,FOLDER,TYPE) and $(call check,FOLDER)
+configure = cmake -S . -B $(1) -G Ninja -DCMAKE_BUILD_TYPE=$(2) $(CMAKE_FLAGS)
+build = $(configure) $(3) && ninja -C $(1) -j$(JOBS)
+optimise = $(call build,build,Release,-DIMUGI_TUNED=$(TUNED))
 check = ninja -C $(1) -j$(JOBS) test_programs && ctest --test-dir $(1) --verbose
 
 .PHONY: release dev test demo bench conformance asan lint clean
 
 release:
-	$(call build,build,Release)
+	$(optimise)
 
 dev:
-	$(call build,build,Dev)
+	$(call build,build,Dev,-DIMUGI_TUNED=OFF)
 
 test:
 	@tools/install-packages build test
-	$(call build,build,Release)
+	$(optimise)
 	$(call check,build)
 
 demo:
 	@tools/install-packages build
-	$(call build,build,Release)
+	$(optimise)
 	build/imugi examples/tour.py
 
 bench:
-	@tools/install-packages build test
-	$(call build,build,Release)
+	@tools/install-packages build bench
+	$(optimise)
 	ninja -C build interpreter-cost
-	python3 bench/run.py
+	python3 bench/run.py $(BENCH_FLAGS)
 
 conformance:
 	@tools/install-packages build conformance
-	$(call build,build,Release)
+	$(optimise)
 	python3 tools/conformance/check.py --jobs $(JOBS) $(MODULES)
 
 asan:
 	$(call build,build-asan,Asan)
 	$(call check,build-asan)
 
-# clang-tidy needs the generated headers, hence the build. It refuses two of the options that g++ is given.
-lint: release
+# clang-tidy gets a build folder of its own, since it can read neither g++'s precompiled headers nor all of its options.
+lint:
 	clang-format --dry-run --Werror $(CXX_FILES)
 	flake8
 	mypy
-	mkdir -p build/lint
-	sed -E 's/ -fno-(crossjumping|lifetime-dse|tree-loop-distribute-patterns)//g' build/compile_commands.json > build/lint/compile_commands.json
-	find src tests tools bench -name '*.cpp' | xargs -P $(JOBS) -n 8 clang-tidy -p build/lint --quiet
+	$(call configure,build-lint,Dev) -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
+	ninja -C build-lint unicode_tables
+	sed -i -E 's/ -fno-(crossjumping|lifetime-dse|tree-loop-distribute-patterns)//g' build-lint/compile_commands.json
+	find src tests tools bench -name '*.cpp' | xargs -P $(JOBS) -n 8 clang-tidy -p build-lint --quiet
 
 clean:
-	rm -rf build build-asan
+	rm -rf build build-asan build-lint

@@ -14,7 +14,7 @@ add_test(NAME layers
   COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/checks/layers.py ${PROJECT_SOURCE_DIR}/src ${IMUGI_LAYERS})
 
 # The sanitizer adds writable data of its own, and link-time optimisation leaves the archives without sections.
-if(NOT CMAKE_BUILD_TYPE STREQUAL "Asan" AND NOT IMUGI_LTO)
+if(NOT CMAKE_BUILD_TYPE STREQUAL "Asan" AND NOT IMUGI_TUNED)
   set(core_libraries)
   foreach(layer IN LISTS IMUGI_LAYERS)
     if(TARGET imugi_${layer} AND NOT layer STREQUAL "cli")
@@ -49,5 +49,5 @@ endif()
 find_program(IMUGI_REFERENCE_PYTHON python3.11 PATHS /usr/bin NO_DEFAULT_PATH)
 if(IMUGI_REFERENCE_PYTHON AND NOT CMAKE_BUILD_TYPE STREQUAL "Asan")
   add_test(NAME bytecode_matches_cpython COMMAND ${IMUGI_REFERENCE_PYTHON} ${PROJECT_SOURCE_DIR}/tools/compare_bytecode.py
-    --compiler $<TARGET_FILE:imugi-compile> --minimum 90)
+    --compiler $<TARGET_FILE:imugi-compile> --minimum 99)
 endif()

@@ -33,4 +33,5 @@ add_custom_command(OUTPUT ${tables}
   COMMAND generate_unicode ${IMUGI_UNICODE_DATA} ${table_folder}
   DEPENDS generate_unicode ${IMUGI_UNICODE_DATA}/UnicodeData.txt
   COMMENT "Generating the Unicode tables")
-target_sources(imugi_base PRIVATE ${tables})
+add_custom_target(unicode_tables DEPENDS ${tables})
+add_dependencies(imugi_base unicode_tables)
