@@ -88,7 +88,7 @@ def run_start_ups(cpython: str, rivals: dict[str, str]) -> None:
     print_heading("start-up", [f"{name} time" for name in rivals])
     for title, arguments in START_UPS.items():
         turns = [[run(path, *arguments)[0] for path in (cpython, *rivals.values())] for _ in range(START_UP_RUNS)]
-        theirs, *others = map(min, zip(*turns))
+        theirs, *others = (min(times) for times in zip(*turns))
         print_cells(title, f"{theirs * 1000:.1f}", [f"{seconds / theirs:.2f}x" for seconds in others])
 
 

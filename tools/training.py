@@ -103,7 +103,7 @@ def work_on_numbers() -> None:
     numbers = [generator.randrange(1 << generator.randint(4, 32)) for _ in range(40_000)]
     generator.shuffle(numbers)
     list(heapq.merge(sorted(numbers), heapq.nsmallest(5000, set(numbers))))
-    list(ipaddress.collapse_addresses(map(ipaddress.IPv4Address, numbers[:5000])))
+    list(ipaddress.collapse_addresses(map(ipaddress.IPv4Network, numbers[:5000])))
     sorted(str(datetime.datetime.min + datetime.timedelta(seconds=number)) for number in numbers)
     sum(round(decimal.Decimal(str(number)) * 3 / 7, 3) for number in numbers[:5000])
 

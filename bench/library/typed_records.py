@@ -33,7 +33,8 @@ class Numbered(typing.Protocol):
 
 kinds = 0
 for n in range(400):
-    record = dataclasses.make_dataclass(f"Row{n}", [("key", "int"), ("tags", "list[str] | None"), (f"x{n}", float)])
+    fields: list[typing.Any] = [("key", "int"), ("tags", "list[str] | None"), (f"x{n}", float)]
+    record = dataclasses.make_dataclass(f"Row{n}", fields)
     kinds += sum(len(typing.get_args(hint)) for hint in typing.get_type_hints(record).values())
 
 orders = [Order(n, Status(n % 3 + 1), sorted(Line(f"item{n * k % 31}", k) for k in range(4))) for n in range(15_000)]

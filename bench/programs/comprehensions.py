@@ -16,7 +16,7 @@ def report(sales: list[Sale]) -> int:
     totals = {shop: sum(amount for sale in rows for amount in sale.amounts) for shop, rows in by_shop.items()}
     large = [sale for sale in sales if any(amount > 90 for amount in sale.amounts)]
     grid = [[sum(s.amounts[0] for s in rows if s.day == day) for day in range(7)] for rows in by_shop.values()]
-    by_day = [max(column) for column in zip(*grid)]
+    by_day: list[int] = [max(column) for column in zip(*grid)]
     changes = [[after - before for before, after in zip(row, row[1:])] for row in grid]
     rising = sum(1 for row in changes if all(change > -150 for change in row))
     best = sorted((total, shop) for shop, total in totals.items())[-1]

@@ -61,9 +61,9 @@ Base.who = lambda self: "edited"
 assert (Left().who(), Both().who()) == ("left edited", "left right edited")
 Left.__bases__ = (type("Other", (Base,), {"who": lambda self: "other"}),)
 assert Left().who() == "left other"
-super = Base
+globals()["super"] = Base
 assert Left().who() == "left edited"
-del super
+del globals()["super"]
 
 
 def collect(*bounds):
