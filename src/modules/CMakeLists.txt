@@ -2,6 +2,8 @@ find_package(Threads REQUIRED)
 
 imugi_layer(modules imugi_types Threads::Threads ${CMAKE_DL_LIBS} $<TARGET_NAME_IF_EXISTS:imugi_interp>)
 
+target_include_directories(imugi_modules SYSTEM PRIVATE ${GMP_INCLUDE_DIR})
+
 # For sys.stdlib_module_names: the library's top-level modules and packages.
 file(GLOB library_modules RELATIVE ${IMUGI_STDLIB_SOURCE} ${IMUGI_STDLIB_SOURCE}/*.py ${IMUGI_STDLIB_SOURCE}/*/__init__.py)
 list(TRANSFORM library_modules REPLACE "(/__init__)?[.]py$" "")

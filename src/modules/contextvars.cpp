@@ -1,4 +1,6 @@
 // _contextvars. Copies of a context share one dict until either is written to, so copying takes constant time.
+#include "modules/contextvars.h"
+
 #include "bind/bind.h"
 #include "types/generic_alias.h"
 
@@ -16,6 +18,7 @@ struct VariableContext : Object {
 struct ContextVariable : Object {
   static const TypeSpec spec;
   Field<> name, fallback;
+  Size last_position = 0;  // In the values of the context where it was last found.
   void edges(auto& visit) { visit(name, fallback); }
 };
 
@@ -130,7 +133,7 @@ Result<Ref<>> make_variable(Thread& t, Type&, Object& name, Object* fallback) {
 }
 
 Result<Object*> get_variable(Thread& t, ContextVariable& self, Object* fallback) {
-  Object* value = t.context ? TRY(t.context->as<VariableContext>().values->get(t, self)) : nullptr;
+  Object* value = context_variable_value(t, self);
   for (Object* candidate : {value, fallback, self.fallback.get()}) {
     if (candidate != nullptr) return candidate;
   }
@@ -224,6 +227,27 @@ Result<void> set_up_contextvars(Thread& t, Module& module) {
 }
 
 }  // namespace
+
+Object* context_variable_value(Thread& t, Object& variable) {
+  if (!t.context) return nullptr;
+  Dict& values = *t.context->as<VariableContext>().values;
+  Size& hint = variable.as<ContextVariable>().last_position;
+  if (hint >= values.entry_limit() || values.entry(hint).key != &variable) [[unlikely]] {
+    // Variables hash and compare by identity, so neither step can fail.
+    Size position = values.position_of(t, variable, hash(t, variable).take()).take();
+    if (position < 0) return nullptr;
+    hint = position;
+  }
+  return values.entry(hint).value;
+}
+
+Result<Ref<>> make_context_variable(Thread& t, Str& name) {
+  return make_variable(t, t.type(ContextVariable::spec), name, nullptr);
+}
+
+Result<void> set_context_variable(Thread& t, Object& variable, Object& value) {
+  return store_in_context(t, *TRY(current_context(t)), variable.as<ContextVariable>(), &value);
+}
 
 extern constinit const ModuleSpec kContextvarsModule = {"_contextvars", kContextvarsFunctions, set_up_contextvars};
 

@@ -15,7 +15,7 @@ namespace imugi {
   X(kCodecsModule) X(kStringModule) X(kJsonModule) X(kUnicodedataModule) X(kBinasciiModule) X(kStructModule) \
   X(kMathModule) X(kCmathModule) X(kRandomModule) X(kArrayModule) X(kOperatorModule) \
   X(kPickleModule) X(kDatetimeModule) X(kCjkModule) X(kAsyncioModule) X(kStatisticsModule) \
-  X(kZoneTableModule) X(kElementTreeModule) \
+  X(kZoneTableModule) X(kElementTreeModule) X(kDecimalModule) \
   X(kMd5Module) X(kSha1Module) X(kSha256Module) X(kSha512Module) X(kSha3Module) X(kBlake2Module) \
   /* Containers and the operating system. */ \
   X(kIoModule) X(kPosixModule) X(kTimeModule) X(kErrnoModule) X(kSignalModule) X(kThreadModule) \

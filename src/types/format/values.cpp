@@ -2,65 +2,18 @@
 
 #include <algorithm>
 #include <climits>
-#include <clocale>
 #include <cmath>
-#include <numeric>
 
 #include "base/ascii.h"
 #include "base/float_text.h"
 #include "base/unicode.h"
 #include "base/utf8.h"
 #include "object/characters.h"
-#include "types/format/format.h"
+#include "types/format/number_layout.h"
 #include "types/int/text.h"
 
 namespace imugi {
 namespace {
-
-// How a number's digits are punctuated.
-struct Punctuation {
-  std::string_view point = ".";
-  std::string_view separator;
-  std::string_view groups;  // Their sizes from the right. The last repeats, unless it is CHAR_MAX.
-
-  explicit Punctuation(const FormatSpec& spec) {
-    if (spec.type == 'n') {
-      const std::lconv* locale = std::localeconv();
-      point = locale->decimal_point, separator = locale->thousands_sep, groups = locale->grouping;
-    } else if (spec.grouping != 0) {
-      separator = spec.grouping == ',' ? "," : "_";
-      groups = spec.type == 'b' || spec.type == 'o' || spec.type == 'x' || spec.type == 'X' ? "\4" : "\3";
-    }
-  }
-
-  Size separator_count(Size digit_count) const {
-    Size count = 0;
-    for (char size : groups) {
-      if (size == CHAR_MAX || digit_count <= size) return count;
-      digit_count -= size, ++count;
-    }
-    return groups.empty() ? 0 : count + (digit_count - 1) / groups.back();
-  }
-
-  // How many digits the rightmost `count` groups hold.
-  Size digits_in_groups(Size count) const {
-    Size listed = std::min(count, std::ssize(groups));
-    return std::accumulate(groups.begin(), groups.begin() + listed, Size{0}) + (count - listed) * groups.back();
-  }
-
-  Size grouped_length(Size digit_count) const {
-    return digit_count + separator_count(digit_count) * static_cast<Size>(utf8::length(separator));
-  }
-};
-
-// [sign][prefix][whole][point][rest]
-struct NumberParts {
-  bool negative = false;
-  std::string_view prefix, whole;
-  bool has_point = false;
-  std::string_view rest;  // UTF-8.
-  std::string_view suffix;
-};
 
 // Writes `whole` with leading zeros to make `count` digits.
 void append_grouped(StrBuilder& out, std::string_view whole, Size count, const Punctuation& punctuation) {
@@ -76,8 +29,9 @@ void append_grouped(StrBuilder& out, std::string_view whole, Size count, const P
   }
 }
 
-void append_number(StrBuilder& out, const FormatSpec& spec, const NumberParts& number) {
-  Punctuation punctuation(spec);
+}  // namespace
+
+void append_number(StrBuilder& out, const FormatSpec& spec, const NumberParts& number, const Punctuation& punctuation) {
   char sign = number.negative ? '-' : spec.sign == '-' ? '\0' : spec.sign;
   Size count = std::ssize(number.whole);
   Size length = 0;
@@ -105,6 +59,12 @@ void append_number(StrBuilder& out, const FormatSpec& spec, const NumberParts& n
     if (!number.rest.empty()) out.append(number.rest);
     if (!number.suffix.empty()) out.append_ascii(number.suffix);
   });
+}
+
+namespace {
+
+void append_number(StrBuilder& out, const FormatSpec& spec, const NumberParts& number) {
+  append_number(out, spec, number, Punctuation(spec));
 }
 
 Result<FormatSpec> read_spec(Thread& t, Object& value, std::string_view text, char32_t type, char align) {
