@@ -21,7 +21,7 @@ CONVERSIONS = [int, float, round, math.floor, math.ceil, bool, repr, lambda x: x
 
 def digits():
     # The lengths straddle one machine word, the inline limbs, and what lies beyond.
-    length = rng.choice([1, 1, 2, 3, 5, 9, 18, 19, 20, 28, 38, 39, 57, 58, 115, 116, 117, 250])
+    length = rng.choice([1, 1, 2, 3, 5, 9, 18, 19, 20, 28, 38, 39, 57, 58, 77, 78, 116, 330])
     return "".join(rng.choices(rng.choice(["0123456789", "0123456789", "01", "9", "09", "05", "00001"]), k=length))
 
 
@@ -53,7 +53,7 @@ def check(settings, action, *operands):
 
 
 for _ in range(int(sys.argv[1]) if sys.argv[1:] else 100):
-    precision = rng.choice([1, 2, 9, 19, 20, 28, 28, 50, 58, 116, 200])
+    precision = rng.choice([1, 2, 9, 19, 20, 28, 28, 50, 77, 78, 200])
     limit = precision + rng.choice([0, 100, 999_999, 999_999])
     settings = dict(prec=precision, rounding=rng.choice(ROUNDINGS), Emin=-limit, Emax=limit,
                     capitals=rng.randrange(2), clamp=int(rng.random() < 0.2))

@@ -106,8 +106,9 @@ Number Calculation::divide(const Number& a, const Number& b) {
   if (a.is_zero()) return fitted(negative, 0, ideal);
   // A quotient that ends does so within log2(b) places. Trying that first keeps it cheap at any precision.
   int64_t full_shift = b.digits - a.digits + settings.precision + 1;
-  for (int64_t shift = std::min(full_shift, 4 * b.digits);; shift = full_shift) {
-    Division parts = division(scaled(a.coefficient, shift), scaled(b.coefficient, -shift));
+  for (int64_t shift = std::min(full_shift, b.coefficient.bit_count());; shift = full_shift) {
+    Division parts = shift >= 0 ? division(scaled(a.coefficient, shift), b.coefficient)
+                                : division(a.coefficient, scaled(b.coefficient, -shift));
     if (parts.remainder.is_zero()) {
       Number result = number(negative, std::move(parts.quotient), ideal - shift);
       strip_zeros(result, shift);

@@ -111,8 +111,8 @@ Result<bool> is_nonzero(Thread&, Decimal& self) { return !self.value.is_zero(); 
 int64_t adjusted(Thread&, Decimal& self) { return self.value.is_finite() ? self.value.adjusted() : 0; }
 
 Size size_of(Thread&, Decimal& self) {
-  const Ref<Int>& large = self.value.coefficient.large;
-  return self.type->basic_size + (large ? Size{sizeof(VarObject)} + large->size * Int::kItemSize : 0);
+  const Ref<Bytes>& large = self.value.coefficient.large;
+  return self.type->basic_size + (large ? Size{sizeof(Bytes)} + large->size : 0);
 }
 
 constexpr Method kMethods[] = {

@@ -10,6 +10,7 @@ namespace imugi::decimal {
 namespace {
 
 constexpr int kLimbBits = 64;
+constexpr Size kLimbsWrittenDirectly = 16;
 
 // Work at one precision asks for the same few powers of ten again and again.
 struct RecentPowers {
@@ -21,114 +22,145 @@ struct RecentPowers {
   Entry entries[61];
 };
 
-void trim(Natural& a, int size) {
-  while (size > 1 && a.limbs[size - 1] == 0) --size;
+// Finishes a natural of which `size` limbs were written.
+void trim(Natural& a, Size size) {
+  const uint64_t* limbs = a.data();
+  while (size > 1 && limbs[size - 1] == 0) --size;
   a.size = size;
+  if (a.large && size <= kInlineLimbs) {
+    std::copy_n(limbs, size, a.limbs.begin());
+    a.large = nullptr;
+  }
+}
+
+// For a few limbs this beats GMP, which first inverts the divisor.
+uint64_t divide_limbs(uint64_t* quotient, const uint64_t* limbs, Size size, uint64_t divisor) {
+  if (size > kInlineLimbs) return mpn_divrem_1(quotient, 0, limbs, size, divisor);
+  uint64_t rest = 0;
+  for (Size i = size; i-- > 0;) {
+    uint64_t limb = limbs[i];
+    quotient[i] = rest == 0 ? limb / divisor : static_cast<uint64_t>((DoubleWord{rest} << kLimbBits | limb) / divisor);
+    rest = limb - quotient[i] * divisor;
+  }
+  return rest;
+}
+
+void write_word(uint64_t word, char* out, int64_t count) {
+  for (; count >= 2; word /= 100) {
+    auto pair = static_cast<unsigned>(word % 100);
+    out[--count] = static_cast<char>('0' + pair % 10);
+    out[--count] = static_cast<char>('0' + pair / 10);
+  }
+  if (count == 1) out[0] = static_cast<char>('0' + word);
 }
 
 }  // namespace
 
 uint64_t Natural::modulo(uint64_t divisor) const {
-  if (is_word()) return word() % divisor;
-  if (!large) return mpn_mod_1(limbs.data(), size, divisor);
-  DoubleWord rest = 0;
-  for (Size i = large->size; i-- > 0;) rest = (rest << Int::kDigitBits | large->digits[i]) % divisor;
-  return static_cast<uint64_t>(rest);
+  Limbs unused;
+  return large ? mpn_mod_1(data(), size, divisor) : divide_limbs(unused.data(), limbs.data(), size, divisor);
 }
 
-int64_t Natural::bit_count() const {
-  if (large) return static_cast<int64_t>(bit_length(*large));
-  return kLimbBits * int64_t{size} - std::countl_zero(limbs[size - 1]);
-}
-
-bool Natural::bit(int64_t index) const {
-  if (large) return (large->digits[index / Int::kDigitBits] >> index % Int::kDigitBits & 1) != 0;
-  return (limbs[index / kLimbBits] >> index % kLimbBits & 1) != 0;
-}
+int64_t Natural::bit_count() const { return kLimbBits * size - std::countl_zero(data()[size - 1]); }
+bool Natural::bit(int64_t index) const { return (data()[index / kLimbBits] >> index % kLimbBits & 1) != 0; }
 
 double Natural::log10() const {
-  double top = 0;
-  Size below = large ? large->size - 3 : 0;
-  for (Size i = large ? large->size : size; i-- > below;) {
-    top = large ? std::ldexp(top, Int::kDigitBits) + large->digits[i]
-                : std::ldexp(top, kLimbBits) + static_cast<double>(limbs[i]);
-  }
-  return std::log10(top) + static_cast<double>(below * Int::kDigitBits) * std::log10(2.0);
+  if (is_word()) return std::log10(word());
+  const uint64_t* top = data() + size - 2;
+  return std::log10(static_cast<double>(top[1]) * 0x1p64 + static_cast<double>(top[0])) +
+         static_cast<double>((size - 2) * kLimbBits) * std::log10(2.0);
 }
 
 int compare_wide(const Natural& a, const Natural& b) {
-  if (a.size != b.size) return a.size - b.size;
-  return a.large ? compare_ints(*a.large, *b.large) : mpn_cmp(a.limbs.data(), b.limbs.data(), a.size);
+  return a.size != b.size ? (a.size < b.size ? -1 : 1) : mpn_cmp(a.data(), b.data(), a.size);
 }
 
-template <class Operation>
-Natural Naturals::through_ints(const Natural& a, const Natural& b, Operation operation) {
-  auto run = [&]() -> IntResult { return operation(t, *TRY(to_int(a)), *TRY(to_int(b))); };
-  Ref<Int> result = failed_ ? nullptr : run().or_null();
-  failed_ = !result;
-  return result ? magnitude_of(*result) : Natural(1);
+bool Naturals::can_hold(double digits) {
+  if (digits > kMostDigits && !std::exchange(failed_, true)) (void)t.raise_no_memory();
+  return !failed_;
+}
+
+bool Naturals::make_room(Natural& result, Size size) {
+  if (size <= kInlineLimbs) return true;
+  if (can_hold(static_cast<double>(size * kWordDigits)) && !t.charge(size).failed()) {
+    result.large = Bytes::uninitialized(t, size * Size{sizeof(uint64_t)}).or_null();
+  }
+  failed_ = !result.large;
+  return !failed_;
 }
 
 Natural Naturals::wide_sum(const Natural& a, const Natural& b) {
-  int size = std::max(a.size, b.size);
-  if (size >= kInlineLimbs) return through_ints(a, b, int_add);
+  if (a.size < b.size) return wide_sum(b, a);
   Natural result;
-  result.limbs[size] = mpn_add_n(result.limbs.data(), a.limbs.data(), b.limbs.data(), size);
-  trim(result, size + 1);
+  if (!make_room(result, a.size + 1)) return result;
+  result.data()[a.size] = mpn_add(result.data(), a.data(), a.size, b.data(), b.size);
+  trim(result, a.size + 1);
   return result;
 }
 
 Natural Naturals::wide_difference(const Natural& larger, const Natural& smaller) {
-  if (larger.large) return through_ints(larger, smaller, int_subtract);
   Natural result;
-  mpn_sub_n(result.limbs.data(), larger.limbs.data(), smaller.limbs.data(), larger.size);
+  if (failed_ || !make_room(result, larger.size)) return result;
+  mpn_sub(result.data(), larger.data(), larger.size, smaller.data(), smaller.size);
   trim(result, larger.size);
   return result;
 }
 
 Natural Naturals::wide_product(const Natural& a, const Natural& b) {
   if (a.size < b.size) return wide_product(b, a);
-  if (a.size + b.size > kInlineLimbs) return through_ints(a, b, int_multiply);
   Natural result;
+  if (!make_room(result, a.size + b.size)) return result;
   if (b.is_word()) {
-    result.limbs[a.size] = mpn_mul_1(result.limbs.data(), a.limbs.data(), a.size, b.word());
+    result.data()[a.size] = mpn_mul_1(result.data(), a.data(), a.size, b.word());
+  } else if (&a == &b) {
+    mpn_sqr(result.data(), a.data(), a.size);
   } else {
-    mpn_mul(result.limbs.data(), a.limbs.data(), a.size, b.limbs.data(), b.size);
+    mpn_mul(result.data(), a.data(), a.size, b.data(), b.size);
   }
   trim(result, a.size + b.size);
   return result;
 }
 
+uint64_t Naturals::divide_in_place(Natural& a, uint64_t divisor) {
+  if (a.is_word()) return std::exchange(a.limbs[0], a.word() / divisor) % divisor;
+  if (a.large) {
+    Division parts = wide_division(a, divisor);
+    a = std::move(parts.quotient);
+    return parts.remainder.word();
+  }
+  uint64_t rest = divide_limbs(a.limbs.data(), a.limbs.data(), a.size, divisor);
+  if (a.limbs[a.size - 1] == 0) --a.size;
+  return rest;
+}
+
 Division Naturals::wide_division(const Natural& a, const Natural& b) {
   Division result;
-  if (failed_) return result;
-  if (a.size < b.size) {
-    result.remainder = Natural(a);
-  } else if (a.large) {
-    result.quotient = through_ints(a, b, [&](Thread& thread, Int& dividend, Int& divisor) -> IntResult {
-      IntDivision parts = TRY(int_divmod(thread, dividend, divisor));
-      result.remainder = magnitude_of(*parts.remainder);
-      return std::move(parts.quotient);
-    });
+  auto& [quotient, remainder] = result;
+  Size size = a.size - b.size + 1;
+  if (size <= 0) remainder = Natural(a);
+  if (size <= 0 || failed_ || !make_room(quotient, size)) return result;
+  if (b.is_word()) {
+    remainder.limbs[0] = divide_limbs(quotient.data(), a.data(), a.size, b.word());
+  } else if (make_room(remainder, b.size)) {
+    mpn_tdiv_qr(quotient.data(), remainder.data(), 0, a.data(), a.size, b.data(), b.size);
+    trim(remainder, b.size);
   } else {
-    mpn_tdiv_qr(result.quotient.limbs.data(), result.remainder.limbs.data(), 0, a.limbs.data(), a.size, b.limbs.data(),
-                b.size);
-    trim(result.quotient, a.size - b.size + 1);
-    trim(result.remainder, b.size);
+    quotient.large = nullptr;
+    return result;
   }
+  trim(quotient, size);
   return result;
 }
 
 int64_t Naturals::wide_digit_count(const Natural& a) {
   if (!a.large) {
     int64_t estimate = a.bit_count() * 1233 >> 12;
-    return estimate + (mpn_cmp(a.limbs.data(), kPowersOfTen[estimate].data(), kInlineLimbs) >= 0 ? 1 : 0);
+    return estimate + (mpn_cmp(a.limbs.data(), kPowersOfTen[estimate].data(), a.size) >= 0 ? 1 : 0);
   }
   // The logarithm settles it, except very near a power of ten.
   double logarithm = a.log10();
-  int64_t nearest = std::llround(logarithm);
-  if (std::abs(logarithm - static_cast<double>(nearest)) > 1e-4) return static_cast<int64_t>(logarithm) + 1;
-  return nearest + (compare_wide(a, power_of_ten(nearest)) >= 0 ? 1 : 0);
+  auto below = static_cast<int64_t>(logarithm - 1e-5), above = static_cast<int64_t>(logarithm + 1e-5);
+  return above + (below == above || compare_wide(a, power_of_ten(above)) >= 0 ? 1 : 0);
 }
 
 Natural Naturals::power_of_ten(int64_t count) {
@@ -143,61 +175,65 @@ Natural Naturals::power_of_ten(int64_t count) {
   }
   Natural result;
   result.limbs = kPowersOfTen[count];
-  result.size = static_cast<int>(count * 3402 >> 16) + 1;  // log2(10) / 64 is just under 3402 / 65536.
+  result.size = (count * 3402 >> 16) + 1;  // log2(10) / 64 is just under 3402 / 65536.
   return result;
 }
 
-bool Naturals::can_hold(double digits) {
-  if (digits > kMostDigits && !std::exchange(failed_, true)) (void)t.raise_no_memory();
-  return !failed_;
-}
-
 Natural Naturals::power(uint64_t base, int64_t exponent) {
-  if (!can_hold(static_cast<double>(exponent) * std::log10(base))) return 1;
-  return through_ints(base, 0, [&](Thread& thread, Int& number, Int&) { return int_power(thread, number, exponent); });
+  Natural result = 1;
+  if (!can_hold(static_cast<double>(exponent) * std::log10(base))) return result;
+  for (auto bit = static_cast<int>(std::bit_width<uint64_t>(exponent)); bit-- > 0;) {
+    result = product(result, result);
+    if ((exponent >> bit & 1) != 0) result = product(result, base);
+  }
+  return result;
 }
 
 Natural Naturals::modular_power(const Natural& base, const Natural& exponent, const Natural& modulus) {
-  return through_ints(base, exponent, [&](Thread& thread, Int& a, Int& b) -> IntResult {
-    return int_modular_power(thread, a, b, *TRY(to_int(modulus)));
-  });
+  auto through_ints = [&]() -> IntResult {
+    Ref<Int> a = TRY(to_int(base)), b = TRY(to_int(exponent));
+    return int_modular_power(t, *a, *b, *TRY(to_int(modulus)));
+  };
+  Ref<Int> result = through_ints().or_null();
+  failed_ = !result;
+  return result ? magnitude_of(*result) : Natural();
 }
 
 Natural Naturals::square_root(const Natural& a) {
-  if (a.large) return through_ints(a, 0, [](Thread& thread, Int& n, Int&) { return int_square_root(thread, n); });
   Natural root;
-  if (!a.is_zero()) mpn_sqrtrem(root.limbs.data(), nullptr, a.limbs.data(), a.size);
-  trim(root, kInlineLimbs);
+  if (a.is_zero() || !make_room(root, (a.size + 1) / 2)) return root;
+  mpn_sqrtrem(root.data(), nullptr, a.data(), a.size);
+  trim(root, (a.size + 1) / 2);
   return root;
 }
 
 Natural Naturals::magnitude_of(Int& value) {
   if (value.is_word()) return static_cast<uint64_t>(std::abs(value.word_value()));
   Natural result;
-  if (bit_length(value) > size_t{kLimbBits} * kInlineLimbs) {
-    if (!failed_) result.large = (value.is_negative() ? int_negate(t, value) : Int::exact(t, value)).or_null();
-    failed_ = !result.large;
-    if (result.large) result.size = Natural::kLarge;
-    return result;
-  }
+  Size size = (value.digit_count() * Int::kDigitBits + kLimbBits - 1) / kLimbBits;
+  if (!make_room(result, size)) return result;
+  uint64_t* limbs = result.data();
+  std::fill_n(limbs, size, 0);
   for (Size i = 0; i < value.digit_count(); ++i) {
     Size limb = i * Int::kDigitBits / kLimbBits;
     DoubleWord bits = DoubleWord{value.digits[i]} << (i * Int::kDigitBits % kLimbBits);
-    result.limbs[limb] |= static_cast<uint64_t>(bits);
-    if (limb + 1 < kInlineLimbs) result.limbs[limb + 1] |= static_cast<uint64_t>(bits >> kLimbBits);
+    limbs[limb] |= static_cast<uint64_t>(bits);
+    if (limb + 1 < size) limbs[limb + 1] |= static_cast<uint64_t>(bits >> kLimbBits);
   }
-  trim(result, kInlineLimbs);
+  trim(result, size);
   return result;
 }
 
 Result<Ref<Int>> Naturals::to_int(const Natural& a, bool negative) {
   TRY(check());
-  if (a.large) return negative ? int_negate(t, *a.large) : IntResult(retain(a.large));
-  int count = (a.size * kLimbBits + Int::kDigitBits - 1) / Int::kDigitBits;
+  if (auto word = static_cast<int64_t>(a.word()); a.is_word() && word >= 0)
+    return Int::make(t, negative ? -word : word);
+  Size count = (a.bit_count() + Int::kDigitBits - 1) / Int::kDigitBits;
   return build_int(t, count, negative, [&](uint32_t* digits) {
-    for (int i = 0; i < count; ++i) {
-      int limb = i * Int::kDigitBits / kLimbBits;
-      DoubleWord bits = DoubleWord{limb + 1 < kInlineLimbs ? a.limbs[limb + 1] : 0} << kLimbBits | a.limbs[limb];
+    const uint64_t* limbs = a.data();
+    for (Size i = 0; i < count; ++i) {
+      Size limb = i * Int::kDigitBits / kLimbBits;
+      DoubleWord bits = DoubleWord{limb + 1 < a.size ? limbs[limb + 1] : 0} << kLimbBits | limbs[limb];
       digits[i] = static_cast<uint32_t>(bits >> (i * Int::kDigitBits % kLimbBits)) & Int::kDigitMask;
     }
     return count;
@@ -217,14 +253,22 @@ Natural Naturals::read_digits(std::string_view digits) {
 }
 
 void Naturals::write_digits(const Natural& a, char* out, int64_t count) {
-  if (a.is_word() || failed_) {
-    for (uint64_t rest = a.word(); count > 0; rest /= 10) out[--count] = static_cast<char>('0' + rest % 10);
-    return;
+  if (failed_) return;
+  if (a.is_word()) return write_word(a.word(), out, count);
+  if (a.size > kLimbsWrittenDirectly) {
+    int64_t low = count / 2;
+    Division parts = division(a, power_of_ten(low));
+    write_digits(parts.quotient, out, count - low);
+    return write_digits(parts.remainder, out + count - low, low);
   }
-  int64_t low = a.large ? count / 2 : kWordDigits;
-  Division parts = division(a, power_of_ten(low));
-  write_digits(parts.quotient, out, count - low);
-  write_digits(parts.remainder, out + count - low, low);
+  uint64_t rest[kLimbsWrittenDirectly];
+  const uint64_t* limbs = a.data();
+  for (Size size = a.size; size > 1; size -= rest[size - 1] == 0 ? 1 : 0) {
+    count -= kWordDigits;
+    write_word(divide_limbs(rest, limbs, size, word_power_of_ten(kWordDigits)), out + count, kWordDigits);
+    limbs = rest;
+  }
+  write_word(limbs[0], out, count);
 }
 
 }  // namespace imugi::decimal

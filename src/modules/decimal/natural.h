@@ -1,18 +1,19 @@
-// The coefficient of a decimal: a natural number in a few inline limbs, or in an Int when it outgrows them.
+// The coefficient of a decimal: a natural number in a few inline limbs, or in a shared block when it outgrows them.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <bit>
 
+#include "object/bytes.h"
 #include "object/number.h"
 
 namespace imugi::decimal {
 
 using DoubleWord = __uint128_t;
 
-inline constexpr int kInlineLimbs = 6;
-inline constexpr int kInlineDigits = 115;  // 10**115 is the last power of ten that fits them.
+inline constexpr int kInlineLimbs = 4;    // Enough for a product at the default precision.
+inline constexpr int kInlineDigits = 77;  // 10**77 is the last power of ten that fits them.
 inline constexpr int kWordDigits = 19;
 inline constexpr int64_t kMostDigits = 1'000'000'000;  // A longer coefficient is refused at once, with MemoryError.
 using Limbs = std::array<uint64_t, kInlineLimbs>;
@@ -32,10 +33,8 @@ inline constexpr auto kPowersOfTen = [] {
 
 inline uint64_t word_power_of_ten(int64_t count) { return kPowersOfTen[count][0]; }
 
-// Each value has one form: the Int is used only past the limbs, whose unused ones are zero.
+// The block is used only past the inline limbs, whose unused ones are zero. It never changes once it is filled.
 struct Natural {
-  static constexpr int kLarge = kInlineLimbs + 1;
-
   Natural() = default;
   Natural(uint64_t word) : limbs{word} {}
   Natural(const Natural& other) : limbs(other.limbs), large(retain(other.large)), size(other.size) {}
@@ -51,15 +50,17 @@ struct Natural {
   bool is_word() const { return size == 1; }
   uint64_t word() const { return limbs[0]; }
   bool is_zero() const { return is_word() && word() == 0; }
-  bool is_odd() const { return ((large ? large->digits[0] : word()) & 1) != 0; }
+  bool is_odd() const { return (data()[0] & 1) != 0; }
+  uint64_t* data() { return large ? reinterpret_cast<uint64_t*>(large->data) : limbs.data(); }
+  const uint64_t* data() const { return const_cast<Natural*>(this)->data(); }
   uint64_t modulo(uint64_t divisor) const;
   int64_t bit_count() const;
   bool bit(int64_t index) const;
   double log10() const;
 
   Limbs limbs{};
-  Ref<Int> large;
-  int size = 1;  // Of limbs in use, or kLarge.
+  Ref<Bytes> large;
+  Size size = 1;  // Of limbs in use.
 };
 
 int compare_wide(const Natural& a, const Natural& b);
@@ -72,7 +73,7 @@ struct Division {
   Natural quotient, remainder;
 };
 
-// Arithmetic on naturals. Only work on Ints can fail. That is remembered, later results mean nothing, and check()
+// Arithmetic on naturals. Only work on large ones can fail. That is remembered, later results mean nothing, and check()
 // reports it, which keeps error paths out of the decimal algorithms.
 class Naturals {
  public:
@@ -105,6 +106,7 @@ class Naturals {
   Division split(const Natural& a, int64_t count) {
     return count >= digit_count(a) ? Division{0, a} : division(a, power_of_ten(count));
   }
+  uint64_t divide_in_place(Natural& a, uint64_t divisor);  // Gives the remainder.
   Natural power_of_ten(int64_t count);
   Natural power(uint64_t base, int64_t exponent);
   Natural square_root(const Natural& a);
@@ -130,8 +132,7 @@ class Naturals {
   Natural wide_product(const Natural& a, const Natural& b);
   Division wide_division(const Natural& a, const Natural& b);
   int64_t wide_digit_count(const Natural& a);
-  template <class Operation>
-  Natural through_ints(const Natural& a, const Natural& b, Operation operation);
+  bool make_room(Natural& result, Size size);  // In a new natural.
 
   bool failed_ = false;
 };

@@ -26,11 +26,15 @@ bool Calculation::drop_digits(Number& a, int64_t count) {
   int half = -1;
   if (count > a.digits) {
     a.coefficient = 0;
-  } else if (a.coefficient.is_word() && count <= kWordDigits) {
-    uint64_t unit = word_power_of_ten(count), dropped = a.coefficient.word() % unit;
-    a.coefficient.limbs[0] /= unit;
-    inexact = dropped != 0;
-    half = dropped < unit / 2 ? -1 : dropped > unit / 2 ? 1 : 0;
+  } else if (count <= 3 * kWordDigits) {
+    bool has_more_below = false;
+    int64_t left = count;
+    for (; left > kWordDigits; left -= kWordDigits) {
+      has_more_below |= divide_in_place(a.coefficient, word_power_of_ten(kWordDigits)) != 0;
+    }
+    uint64_t unit = word_power_of_ten(left), dropped = divide_in_place(a.coefficient, unit);
+    inexact = dropped != 0 || has_more_below;
+    half = dropped < unit / 2 ? -1 : dropped > unit / 2 || has_more_below ? 1 : 0;
   } else {
     Natural unit = power_of_ten(count);
     Division parts = division(a.coefficient, unit);
@@ -45,7 +49,9 @@ bool Calculation::drop_digits(Number& a, int64_t count) {
     } else {
       a.coefficient = sum(a.coefficient, 1);
     }
-    a.digits = digit_count(a.coefficient);
+    // Only a power of ten is longer than its predecessor, and 10**n ends in n zero bits.
+    if (std::countr_zero(a.coefficient.data()[0]) >= std::min<int64_t>(a.digits, 64))
+      a.digits = digit_count(a.coefficient);
   }
   return inexact;
 }
@@ -108,7 +114,7 @@ void Calculation::fit_slowly(Number& a) {
 
 // A last digit of 0 or 5 would pass for an exact result or a tie.
 Natural Calculation::marked_inexact(const Natural& truncated) {
-  return sum(truncated, truncated.modulo(5) == 0 ? 1 : 0);
+  return truncated.modulo(5) == 0 ? sum(truncated, 1) : truncated;
 }
 
 Number Calculation::propagate_nan(const Number& a, const Number& b) {
