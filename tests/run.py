@@ -34,7 +34,7 @@ def is_test(path: Path) -> bool:
 def load(path: Path) -> Case:
     if path.suffix == ".txt":
         source, _, listing = path.read_text("utf-8").partition(GOLDEN_SEPARATOR)
-        return Case(["-c", source + "\nimport imugi\nimugi.dis(f)\n"], listing)
+        return Case(["-c", source + "\nimport _imugi\nprint(end=_imugi.register_code(f.__code__))\n"], listing)
     output = path.with_suffix(".out")
     expected = output.read_text("utf-8") if output.exists() else None
     if path.suffix == ".repl":

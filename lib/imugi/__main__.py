@@ -9,6 +9,8 @@ from ._program import CommandError
 
 # Each row is a command's name, its module and its summary. Only the module of the chosen command is imported.
 COMMANDS: list[tuple[str, str, str]] = [
+    ("dis", "_dis_command", "Show a file's source, stack bytecode and register code side by side."),
+    ("trace", "_trace_command", "Run a program, and write a page that steps through its names and objects."),
 ]
 
 

@@ -11,6 +11,7 @@ namespace imugi {
   X(kBuiltinsModule) X(kSysModule) X(kMarshalModule) X(kWarningsModule) X(kWeakrefModule) X(kAbcModule) \
   X(kGcModule) X(kAtexitModule) X(kAstModule) X(kOpcodeModule) X(kSymtableModule) X(kTypingModule) \
   X(kContextvarsModule) X(kTokenizeModule) X(kTracemallocModule) \
+  X(kRegisterMapModule) X(kTraceModule) \
   /* Numbers and text. */       \
   X(kCodecsModule) X(kStringModule) X(kJsonModule) X(kUnicodedataModule) X(kBinasciiModule) X(kStructModule) \
   X(kMathModule) X(kCmathModule) X(kRandomModule) X(kArrayModule) X(kOperatorModule) \

@@ -1,7 +1,5 @@
 # Warm code uses its inline caches, and leaves them when the types change.
-import io
-
-import imugi
+from _imugi import register_code
 
 
 class Point:
@@ -21,9 +19,7 @@ def work(points):
 
 
 def forms(function):
-    listing = io.StringIO()
-    imugi.dis(function, file=listing, specialised=True)
-    return {line.split()[0] for line in listing.getvalue().splitlines()}
+    return {line.split()[0] for line in register_code(function.__code__, specialised=True).splitlines()}
 
 
 assert work([Point(n) for n in range(9)]) == 20
