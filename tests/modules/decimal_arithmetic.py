@@ -68,7 +68,9 @@ for _ in range(int(sys.argv[1]) if sys.argv[1:] else 100):
     check(settings, "power", digits(), digits(), digits())
     for name in "exp", "ln", "log10":
         check(settings, name, rng.choice(["", "-"]) + moderate())
-    check(settings, "power", moderate(), rng.choice(["", "-"]) + moderate() if rng.random() < 0.8 else "0.5")
+    check(settings, "power", moderate(), rng.choice(["0.5", "-0.25", "1E-40", f"{rng.uniform(-50, 50):.4f}1"]))
+    # CPython's two modules can differ in the last digit of an inexact integer power, so these are exact.
+    check(dict(settings, prec=4000, Emin=-9999, Emax=9999, clamp=0), "power", moderate(), str(rng.randrange(12)))
 
     other = rng.choice([rng.randint(-9, 9), rng.uniform(-9, 9), math.inf, int(digits())])
     for comparison in operator.eq, operator.lt, operator.ge:

@@ -4,6 +4,7 @@ import copy
 import decimal
 import numbers
 import pickle
+import signal
 import sys
 import threading
 from decimal import Context, Decimal, getcontext, localcontext, setcontext
@@ -44,7 +45,7 @@ for original in money, Decimal("-sNaN12"), Context(prec=5, traps=[decimal.Inexac
 
 flags = Context().flags  # They outlive their context.
 flags[decimal.Rounded] = 1
-print([signal.__name__ for signal, is_set in flags.items() if is_set], flags == flags.copy())
+print([key.__name__ for key, is_set in flags.items() if is_set], flags == flags.copy())
 show(lambda: setattr(getcontext(), "prec", 0))
 show(lambda: delattr(getcontext(), "traps"))
 
@@ -71,3 +72,14 @@ with localcontext(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN
                 pass
 with localcontext(Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN):
     print(huge + 1, huge.ln(), (-huge).exp(), Decimal("2e18").exp(), Decimal("0.5") ** huge, huge ** Decimal("0.5"))
+
+# A long calculation sees signals.
+if sys.implementation.name == "imugi":
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
+    for action in Decimal(2).ln, Decimal(1).exp, lambda: 3 ** Decimal("0.3"), lambda: Decimal(7) ** 10**7:
+        try:
+            with localcontext(prec=10**8, Emax=10**8):
+                signal.setitimer(signal.ITIMER_REAL, 0.002)
+                raise AssertionError(action().adjusted())
+        except KeyboardInterrupt:
+            pass

@@ -41,10 +41,11 @@ class Reentry {
 };
 
 // A function's only way to its own data is through SQLite, and there is no global to keep that entry point in.
+// So the library's symbols are published as if it were linked in, and each call looks that one up.
+void publish_library() { dlopen(kLibraryName, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL); }
+
 Callback& callback_of(sqlite3_context* context) {
-  void* library = dlopen(kLibraryName, RTLD_LAZY | RTLD_NOLOAD);
-  auto user_data = reinterpret_cast<decltype(&sqlite3_user_data)>(dlsym(library, "sqlite3_user_data"));
-  dlclose(library);
+  auto user_data = reinterpret_cast<decltype(&sqlite3_user_data)>(dlsym(RTLD_DEFAULT, "sqlite3_user_data"));
   return *static_cast<Callback*>(user_data(context));
 }
 
@@ -65,6 +66,10 @@ struct Invocation {
   }
 
   Result<Ref<>> apply(Object& function, int count, sqlite3_value** values) {
+    if (ObjectRow<4> row; count <= std::ssize(row.items)) {
+      for (int i = 0; i < count; ++i) row.items[i] = TRY(to_python(values[i]));
+      return call_with(t, function, {row.pointers(), count});
+    }
     auto arguments = TRY(Tuple::make(t, count));
     for (int i = 0; i < count; ++i) arguments->init(i, TRY(to_python(values[i])));
     return call_with(t, function, arguments->as_args());
@@ -209,6 +214,7 @@ int on_trace(unsigned, void* data, void* traced, void*) {
 }
 
 Result<Callback*> add_callback(Thread& t, Database& database, Object& callable) {
+  publish_library();
   void* memory = TRY(t.allocate_buffer(sizeof(Callback)));
   return database.callbacks = new (memory) Callback{&database, retain(callable), database.callbacks};
 }
