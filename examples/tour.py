@@ -1,6 +1,5 @@
 """A short tour of Imugi: CPython's object model, running on a register machine."""
 
-import dis
 import sys
 
 import imugi
@@ -49,17 +48,16 @@ section("Digits", "An int is a sign and as many 30-bit digits as it needs, four 
 prompt("[sys.getsizeof(2 ** bits) for bits in (29, 30, 60, 90)]",
        "[10 ** 20 >> shift & 2 ** 30 - 1 for shift in (0, 30, 60)]")
 
-section("The stack machine",
-        "The compiler emits CPython 3.11's bytecode. This is `b, a = a, b; return a - b`.")
-dis.dis(swap)
-
-section("The register machine",
-        "What runs is register code, lowered from that bytecode on the first call. Operands name locals",
-        "directly, so nothing is pushed or popped.")
+section("Two machines",
+        "The compiler emits CPython 3.11's stack bytecode. What runs is register code, lowered from that on the",
+        "first call. Its operands name variables directly, so nothing is pushed or popped.")
 imugi.dis(swap)
 
 section("Inline caches", "As code runs, its instructions specialise to what they meet. A loop before it has run:")
 imugi.dis(total_length)
 total_length(["register", "machine"] * 100)
-print("\nAnd after:\n")
-imugi.dis(total_length, specialised=True)
+print("\nAnd after. The call of len has become one instruction, at which the GIL cannot change hands.\n")
+imugi.dis(total_length)
+
+section("Next", "docs/lessons/ has five short lessons. To step through a program in a browser:", "",
+        "    build/imugi -m imugi trace examples/sharing.py -o page.html")
