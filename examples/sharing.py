@@ -1,16 +1,12 @@
 # Names share objects.
+def double(items: list[int]) -> None:
+    items[1] = 2 * items.pop()
+
+
 small = 256
-big = small + 1
-row = [small, big, "python"]
-alias = row
-
-
-def change(items: list[object]) -> None:
-    items.append("이무기" * len(items))
-    items[1] = 2.5
-
-
-del big
-change(alias)
+words = ("python", "이무기")
+row = alias = [small, 0, small + 1]
+print(row)
+double(alias)
 print(row)
 del row, alias

@@ -95,8 +95,8 @@ class _Tracing:
             program.code = compile("", self._filename, "exec")
 
     def run(self) -> int:
-        _copy_output(sys.stdout)
-        _copy_output(sys.stderr)
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            _copy_output(stream)
         setattr(os, "_exit", self._exit_at_once)
         _tracemalloc.stop()  # The heap has room for one observer.
         _imugi_trace.start(self._filename, vars(self._program.module), self._step_limit, marshal.dumps, self._cut_short)
@@ -160,7 +160,7 @@ class _Tracing:
                          as_prompt=self._entries is not None, ending=ending, is_clean=is_clean)
         with open(self._path, "w", encoding="utf-8") as file:
             file.write(text)
-        if not self._messages.closed:
+        if self._messages and not self._messages.closed:
             print(f"imugi trace: wrote {self._page}. {ending}", file=self._messages, flush=True)
         return True
 

@@ -163,7 +163,9 @@ function drawDiagram(panel, moment) {
     return made;
   }));
   canvas.prepend(svg("svg", {...size, "aria-hidden": true}, ...arrows));
-  canvas.style.zoom = Math.max(Math.min(panel.clientWidth / (size.width + 2 * MARGIN), 1), SMALLEST_SCALE);
+  // It shrinks to fit the panel's width, and its height too if that takes little.
+  const [across, down] = [panel.clientWidth / (size.width + 2 * MARGIN), panel.clientHeight / (size.height + 2)];
+  canvas.style.zoom = Math.max(Math.min(across, down > SMALLEST_SCALE + 0.1 ? down : 1, 1), SMALLEST_SCALE);
 
   Object.assign(panel, {scrollTop, scrollLeft});
   reveal(panel, canvas.querySelector(".current .changed") ?? canvas.querySelector(".changed, .current"));

@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "object/frame.h"
@@ -21,7 +22,7 @@ inline constexpr Serial kNotDrawn = -1;  // The picture is full.
 struct Link {
   Text name;
   Serial target;
-  auto operator<=>(const Link&) const = default;
+  bool operator<(const Link& other) const { return std::tie(name, target) < std::tie(other.name, other.target); }
 };
 
 struct Picture {
@@ -32,7 +33,8 @@ struct Picture {
   std::vector<Link> links;
   Size omitted = 0;  // Links that there was no room for.
   Mark mark = Mark::None;
-  auto operator<=>(const Picture&) const = default;
+  auto fields() const { return std::tie(type, text, links, omitted, mark); }
+  bool operator<(const Picture& other) const { return fields() < other.fields(); }
 };
 
 // Gives the serial number of an object that a picture points to.
