@@ -106,8 +106,8 @@ Result<Ref<Code>> Session::read_statement() {
                             .is_decoded = true,
                             .at_prompt = has_more,
                             .barry_as_bdfl = (future_flags_ & code_flag::kFutureBarryAsBdfl) != 0});
-    Maybe code =
-        session.run([&](Compilation& compilation) { return session.object_of(*compile_source(compilation, source)); });
+    Maybe code = session.run(
+        [&](Compilation& compilation) { return session.code_of(*compile_source(compilation, source), source); });
     if (!session.needs_more_input()) return TRY(code).cast<Code>();
   }
 }

@@ -1,5 +1,6 @@
 // _imugi: the native half of the `imugi` package.
 #include "bind/bind.h"
+#include "modules/imugi/explain.h"
 #include "regcode/executable.h"
 
 namespace imugi {
@@ -11,7 +12,15 @@ Result<Ref<Str>> register_code(Thread& t, Code& code, bool plain, bool specialis
 }
 
 constexpr Method kImugiFunctions[] = {
-    function<register_code>("register_code(code, /, *, plain=False, specialised=False)")};
+    function<register_code>("register_code(code, /, *, plain=False, specialised=False)"),
+    function<object_origin>("origin(object, /)"),
+    function<compilation_record>("compilation(number, before_in=?, /)"),
+    function<start_audit>("start_audit()"),
+    function<stop_audit>("stop_audit()"),
+    function<object_memory>("memory(object, most, /)"),
+    function<take_census>("census(ignored, compare_strings, /)"),
+    function<find_holders>("holders(object, /)"),
+};
 
 }  // namespace
 

@@ -94,6 +94,7 @@ Result<Ref<BoundMethod>> BoundMethod::make(Thread& t, Object& function, Object& 
 Result<Ref<>> run_code(Thread& t, Code& code, Dict& globals, Object& locals, Tuple* closure) {
   Ref<Function> function = TRY(Function::make(t, code, globals));
   function->closure = retain(closure);
+  function->doc = t.none();  // Or the first constant would count one reference more than in CPython.
   return run_with_locals(t, *function, locals);
 }
 

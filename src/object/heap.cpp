@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "object/block_notes.h"
+
 namespace imugi {
 
 namespace {
@@ -13,6 +15,12 @@ namespace {
 constexpr size_t kPagesPerChunk = 16;
 constexpr size_t kCarvedAtOnce = 4096;
 constexpr size_t kSpareBytesKept = 8 << 20;
+// Asks reallocate() for a block that has a header, however small it is.
+constexpr auto kNotedObject = Heap::Use{2};
+
+uint64_t* note_place(void* block) {
+  return (reinterpret_cast<uintptr_t>(block) & 8) != 0 ? static_cast<uint64_t*>(block) - 1 : nullptr;
+}
 
 template <class Node>
 void push_node(Node*& head, Node* node) {
@@ -48,7 +56,7 @@ struct Heap::LargeHeader {
   LargeHeader* previous;
   Heap* heap;
   size_t size;
-  size_t padding;  // Puts the block 8 bytes off malloc's alignment.
+  uint64_t note;  // Also puts the block 8 bytes off malloc's alignment.
 
   static LargeHeader* of(void* block) { return static_cast<LargeHeader*>(block) - 1; }
 };
@@ -180,6 +188,7 @@ void* Heap::allocate_large(size_t size) {
   if (header == nullptr) return nullptr;
   header->heap = this;
   header->size = size;
+  header->note = 0;
   push_node(large_, header);
   bytes_in_use_ += sizeof(LargeHeader) + size;
   if (observer_ != nullptr) observer_->allocated(header + 1, size);
@@ -212,7 +221,7 @@ void* Heap::reallocate_large(void* pointer, size_t size) {
 }
 
 void* Heap::reallocate(void* pointer, size_t size, Use use) {
-  if (pointer == nullptr) return allocate(size, use);
+  if (pointer == nullptr) return use == kNotedObject ? allocate_large(size) : allocate(size, use);
   if (is_large(pointer) && (size > kLargestSmall || !kPagesInUse)) return reallocate_large(pointer, size);
   size_t old_size = usable_size(pointer);
   if (size <= old_size && size + 16 > old_size / 2) return pointer;
@@ -237,6 +246,23 @@ size_t Heap::count_blocks() const {
     }
   }
   return count;
+}
+
+void* attach_note(Heap& heap, void* block, uint64_t note) {
+  if (note_place(block) == nullptr) {
+    size_t size = Heap::usable_size(block);
+    void* moved = heap.reallocate(nullptr, size, kNotedObject);
+    if (moved == nullptr) return nullptr;
+    std::memcpy(moved, block, size);
+    Heap::free(std::exchange(block, moved));
+  }
+  static_cast<uint64_t*>(block)[-1] = note;
+  return block;
+}
+
+uint64_t note_of(void* block) {
+  uint64_t* place = note_place(block);
+  return place != nullptr ? *place : 0;
 }
 
 }  // namespace imugi

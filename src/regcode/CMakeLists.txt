@@ -1,1 +1,1 @@
-imugi_layer(regcode imugi_object)
+imugi_layer(regcode imugi_types)

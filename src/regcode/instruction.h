@@ -194,7 +194,7 @@
   X(MapAdd) X(DictUpdate) X(DictMerge) X(GetLen) X(MatchMapping) X(MatchSequence) X(MatchKeys) X(MatchClass)  \
   X(LoadAssertionError) X(PushExcInfo) X(PopExcept) X(CheckExcMatch) X(CheckEgMatch) X(PrepReraiseStar)       \
   X(BeforeWith) X(BeforeAsyncWith) X(WithExceptStart) X(GetYieldFromIter) X(GetAwaitable) X(GetAiter)         \
-  X(GetAnext) X(AsyncGenWrap) X(UnpackSequence)
+  X(GetAnext) X(AsyncGenWrap) X(UnpackSequence) X(IsOp)
 // clang-format on
 
 #define IMUGI_ALL_OPS(X) IMUGI_GENERAL_OPS(X) IMUGI_SPECIALISED_OPS(X) IMUGI_STACK_OPS(X)
@@ -226,9 +226,9 @@ struct InlineCache {
 struct alignas(8) Instruction {
   static constexpr uint8_t kOwnsA = 1, kOwnsB = 2, kOwnsC = 4;
   static constexpr uint8_t kStoresLocal = 8;
-  static constexpr uint8_t kSense = 16;     // Jump, or give True, when the test holds; otherwise when it does not.
-  static constexpr uint8_t kBackward = 32;  // A jump that polls.
-  static constexpr uint8_t kDigitB = 64;    // Operand b is a constant int from 0 to 2**30 - 1.
+  static constexpr uint8_t kSense = 16;      // Jump, or give True, when the test holds; otherwise when it does not.
+  static constexpr uint8_t kBackward = 32;   // A jump that polls.
+  static constexpr uint8_t kDigitB = 64;     // Operand b is a constant int from 0 to 2**30 - 1.
   static constexpr uint8_t kDiscards = 128;  // A yield after which come a Resume and the Release of what was sent.
   static constexpr uint16_t kListedFlag = 0x8000;  // In a list: an owned source, or a destination that is a local.
   static constexpr int kMostRegisters = kListedFlag;

@@ -3,6 +3,7 @@
 // An instruction takes the next one with it when that saves a step and cannot be noticed: a result goes straight to
 // the local that stores it, a test becomes its jump, and a slice is never built for a subscript.
 #include "regcode/emitter.h"
+#include "regcode/identity_audit.h"
 
 namespace imugi {
 
@@ -268,6 +269,15 @@ class Lowerer {
     for (; change > 0; --change) out_.push(Place::Temporary);
   }
 
+  // A test against None, True or False is never an accident.
+  bool is_audited() const {
+    if (!t_.state<IdentityAudit>().is_on()) return false;
+    int top = out_.depth() - 1;
+    if (out_.place(top) != Place::Constant) return true;
+    Object& constant = (*code_.constants)[out_.source(top)];
+    return !t_.is_none(constant) && constant.type != t_.types.boolean;
+  }
+
   // The stack instructions that have a register form in their usual case.
   bool lower_specially(Opcode op, int argument) {
     if (op == Opcode::UnpackSequence && argument <= kLongestList) {
@@ -275,6 +285,8 @@ class Lowerer {
     } else if (op == Opcode::BuildSlice && argument == 2 && joinable(Opcode::BinarySubscr) != nullptr) {
       out_.locate(steps_[next_++]);
       produce(Op::GetSlice, {0, 1, 2});
+    } else if (op == Opcode::IsOp && !is_audited()) {
+      test(Op::Is, Op::JumpIfIs, argument == 0);
     } else {
       return false;
     }
@@ -347,7 +359,6 @@ Result<void> Lowerer::lower(Opcode op, int argument) {
     case Opcode::UnaryNegative: produce(Op::Negate, {0}); break;
     case Opcode::UnaryNot: produce(Op::Not, {0}); break;
     case Opcode::CompareOp: lower_comparison(argument); break;
-    case Opcode::IsOp: test(Op::Is, Op::JumpIfIs, argument == 0); break;
     case Opcode::ContainsOp: test(Op::In, Op::JumpIfIn, argument == 0); break;
     case Opcode::JumpForward:
     case Opcode::JumpBackwardNoInterrupt: jump(Op::Jump, {}, *step_, false); break;

@@ -79,7 +79,7 @@ Result<Ref<>> builtin_compile(Thread& t, Object& source, Object& path, CString m
     ast::Root* tree = text ? parse(compilation, text->view()) : TRY(tree_from_object(t, compilation, source));
     if (wants_tree) return tree_to_object(t, session, *tree);
     if (!text) validate(compilation, *tree);
-    return session.object_of(*compile_tree(compilation, *tree));
+    return session.code_of(*compile_tree(compilation, *tree), text ? text->view() : "");
   });
 }
 

@@ -11,6 +11,7 @@
 #include "object/bytes_builder.h"
 #include "object/code.h"
 #include "types/code/debug_ranges.h"
+#include "types/code/origins.h"
 #include "types/set/set.h"
 
 namespace imugi {
@@ -240,6 +241,16 @@ Result<Ref<Str>> code_repr(Thread& t, Code& self) {
 
 Size code_size(Thread&, Code& self) { return static_cast<Size>(sizeof(Code)) + self.bytecode->size; }
 
+constexpr Layout code_layout() {
+  Layout layout = layout_of<Code>();
+  layout.release = [](Object& code) {
+    constexpr auto kRelease = layout_of<Code>().release;
+    remember_surviving_constants(code.as<Code>());
+    kRelease(code);
+  };
+  return layout;
+}
+
 constexpr Method kCodeMethods[] = {
     method<replace_code>("replace($self, /, **changes)", "Copy the code object, with some fields changed."),
     method<code_lines>("co_lines($self, /)", "Iterate over (start offset, end offset, line)."),
@@ -292,7 +303,7 @@ Result<void> intern_and_finish(Thread& t, Code& code) {
 
 constinit const TypeSpec kCodeSpec = {
     .name = "code",
-    .layout = layout_of<Code>(),
+    .layout = code_layout(),
     .slots =
         [](Slots& s) {
           s.construct = constructor<construct_code,

@@ -8,6 +8,7 @@
 #include "object/interpreter.h"
 #include "syntax/source.h"
 #include "types/code/code.h"
+#include "types/code/origins.h"
 #include "types/codecs/codecs.h"
 #include "types/int/arithmetic.h"
 #include "types/set/set.h"
@@ -89,9 +90,15 @@ Result<Ref<>> CompileSession::object_of(const Constant& constant) {
   if (objects_.size() <= constant.id()) objects_.resize(compilation_.constants.size());
   if (!objects_[constant.id()]) {
     Ref<> object = TRY(make_object(constant));
+    if (is_in_constants_) object = TRY(as_constant(thread_, std::move(object), number_));
     objects_[constant.id()] = std::move(object);
   }
   return retain(objects_[constant.id()]);
+}
+
+Result<Ref<>> CompileSession::code_of(const Constant& code, std::string_view source) {
+  number_ = log_compilation(thread_, filename_, source, compilation_.options.is_decoded);
+  return object_of(code);
 }
 
 Result<Ref<>> CompileSession::make_object(const Constant& constant) {
@@ -122,6 +129,10 @@ Result<Ref<>> CompileSession::make_object(const Constant& constant) {
 
 Result<Ref<>> CompileSession::make_code(const CodeUnit& unit) {
   Thread& t = thread_;
+  // The constants come first, so that they alone are marked and not the names and tables.
+  bool was_in_constants = std::exchange(is_in_constants_, true);
+  for (const Constant* constant : unit.constants->items()) TRY(object_of(*constant));
+  is_in_constants_ = false;
   Ref<Code> code = TRY(allocate<Code>(t, *t.types.code));
   code->flags = unit.flags;
   code->argument_count = unit.argument_count;
@@ -140,13 +151,15 @@ Result<Ref<>> CompileSession::make_code(const CodeUnit& unit) {
   code->line_table = TRY(object_of(*unit.line_table)).cast<Bytes>();
   code->exception_table = TRY(object_of(*unit.exception_table)).cast<Bytes>();
   TRY(intern_and_finish(t, *code));
+  is_in_constants_ = was_in_constants;
   return code;
 }
 
 Result<Ref<Code>> compile_code(Thread& t, std::string_view source, Str& filename, const CompileOptions& options) {
   CompileSession session(t, filename, options);
-  return TRY(session.run(
-                 [&](Compilation& compilation) { return session.object_of(*compile_source(compilation, source)); }))
+  return TRY(session.run([&](Compilation& compilation) {
+           return session.code_of(*compile_source(compilation, source), source);
+         }))
       .cast<Code>();
 }
 

@@ -31,6 +31,9 @@ class CompileSession : private CompileHost {
   // One constant always gives the same object, so what the compiler shared stays shared.
   Result<Ref<>> object_of(const Constant& constant);
 
+  // The object of the whole compilation's code. Its constants remember where they came from (origins.h).
+  Result<Ref<>> code_of(const Constant& code, std::string_view source);
+
   // Whether the last failure was only that the text at the prompt is unfinished. No exception is pending then.
   bool needs_more_input() const { return needs_more_input_; }
 
@@ -47,6 +50,8 @@ class CompileSession : private CompileHost {
   Str& filename_;
   Compilation compilation_;
   std::vector<Ref<>> objects_;  // By the constant's id.
+  uint64_t number_ = 0;         // In the log of compilations.
+  bool is_in_constants_ = false;
   bool needs_more_input_ = false;
 };
 
