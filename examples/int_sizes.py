@@ -1,13 +1,12 @@
 """Print an SVG plot of an int's size against its magnitude. Each point is read from a real object."""
 
 import math
-from collections.abc import Callable
 
 import imugi
 
 WIDTH, HEIGHT = 680, 340
 LEFT, RIGHT, TOP, BOTTOM = 50, 660, 40, 290
-MOST_DECIMALS, MOST_BYTES = 100, 96
+MOST_DECIMALS, MOST_BYTES = 100, 80
 
 
 def x_of(decimals: float) -> float:
@@ -18,14 +17,15 @@ def y_of(size: int) -> float:
     return round(BOTTOM - (BOTTOM - TOP) * size / MOST_BYTES, 1)
 
 
-def staircase(measure: Callable[[imugi.Layout], int], style: str) -> str:
-    moves, previous = [], 0
+def staircase() -> str:
+    moves: list[str] = []
+    previous = 0
     for bits in range(int(MOST_DECIMALS * math.log2(10))):
-        size = measure(imugi.layout(2 ** bits))
+        size = imugi.layout(2 ** bits).bytes
         if size != previous:
             moves.append(f"H{x_of(math.log10(2 ** bits))} V{y_of(size)}" if moves else f"M{LEFT} {y_of(size)}")
         previous = size
-    return f'<path d="{" ".join(moves)} H{RIGHT}" fill="none" stroke-width="2" {style}/>'
+    return f'<path d="{" ".join(moves)} H{RIGHT}" fill="none" stroke-width="2" stroke="#1f5fd6"/>'
 
 
 def text(x: float, y: float, words: str, style: str = 'text-anchor="middle"') -> str:
@@ -41,8 +41,6 @@ for size in range(0, MOST_BYTES + 1, 16):
 for decimals in range(0, MOST_DECIMALS + 1, 20):
     print(text(x_of(decimals), BOTTOM + 22, f'10<tspan dy="-6" font-size="10">{decimals}</tspan>'))
 print(text(LEFT - 26, TOP - 18, "bytes", ""), text(x_of(MOST_DECIMALS / 2), BOTTOM + 42, "the int's value"), sep="\n")
-print(staircase(lambda layout: layout.allocated, 'stroke="#8f5700" stroke-dasharray="4 4"'))
-print(staircase(lambda layout: layout.bytes, 'stroke="#1f5fd6"'))
-print(text(x_of(21), y_of(53), "set aside by the heap", 'fill="#8f5700"'))
-print(text(x_of(47), y_of(37), "in use: 4 more bytes for each 30 bits", 'fill="#1f5fd6"'))
+print(staircase())
+print(text(x_of(47), y_of(37), "24 bytes of head, and 4 for each 30 bits", 'fill="#1f5fd6"'))
 print("</svg>")

@@ -40,7 +40,8 @@ function drawInstructions(panel, step) {
     registerCount += row.registers.length;
   }
   const heading = (title, count) => element("th", "", title, element("span", "", ` ${count}`));
-  const head = element("tr", "", heading("Stack machine", last - first + 1), heading("Register machine", registerCount));
+  const head = element("tr", "", heading("Stack machine", last - first + 1),
+                       heading("Register machine", registerCount));
   panel.replaceChildren(element("table", "", element("thead", "", head), body));
   reveal(panel, body.querySelector("td.next:first-child"), 48);
 }

@@ -113,7 +113,8 @@ function start() {
   byId("mode").textContent = trace.prompt ? "as at the prompt" : "as a file";
   Object.assign(byId("note"), {textContent: trace.ending, hidden: trace.clean});
   trace.lines.forEach((_, index) => {
-    byId("source").append(element("div", "line", element("span", "line-number", String(index + 1)), lineText(index + 1)));
+    const number = element("span", "line-number", String(index + 1));
+    byId("source").append(element("div", "line", number, lineText(index + 1)));
   });
   const marks = new Set(timeline.pictures.map(picture => picture.mark));
   const meanings = {cached: "made once", interned: "one shared copy", constant: "made by the compiler"};
