@@ -11,8 +11,8 @@ from ._program import CommandError
 COMMANDS: list[tuple[str, str, str]] = [
     ("dis", "_dis_command", "Show a file's source, stack bytecode and register code side by side."),
     ("trace", "_trace_command", "Run a program, and write a page that steps through its names and objects."),
-    ("audit", "_audit", "run a program and report each `is` that worked or failed by accident"),
-    ("check", "_check", "find `is` against a literal, and x[len(x) - k], without running anything"),
+    ("audit", "_audit", "Run a program, and report each `is` that worked or failed by accident."),
+    ("check", "_check", "Find `is` against a literal, and x[len(x) - k], without running anything."),
 ]
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple, TextIO
 import _imugi
 
 from ._constants import Compilations, Source, decode
-from ._identity import Explainer, Explanation, Operand
+from ._identity import Explainer, Operand
 from ._program import CommandError, Outcome, Program, add_program_arguments
 from ._table import clip, printable
 from ._values import brief, counted, wrap
@@ -63,8 +63,9 @@ def run(arguments: argparse.Namespace) -> int:
         if os.getpid() != process:  # A child that the program forked.
             return outcome.status
         excluded += [] if arguments.stdlib else _test_runner_folders()
-        sites = [site for site in sites if _is_wanted(site[0].co_filename, arguments.stdlib, excluded)]
-        findings = _findings(sites, folder)
+        compilations = Compilations()
+        findings = sorted(_finding(site, compilations, folder) for site in sites
+                          if _is_wanted(site[0].co_filename, arguments.stdlib, excluded))
         report.write(_as_json(findings, outcome) if arguments.json else _as_text(findings, outcome))
     return 1 if findings else outcome.status
 
@@ -126,33 +127,25 @@ def _is_wanted(filename: str, wants_library: bool, excluded: list[str]) -> bool:
     return not any(os.path.commonpath([path, other]) == other for other in excluded)
 
 
-def _position(site: "_imugi.AuditSite") -> tuple[str, int, int, int, int, bool]:
-    code, unit, is_negated = site[:3]
-    line, end_line, offset, end_offset = next(itertools.islice(code.co_positions(), unit, None), (None,) * 4)
-    return code.co_filename, line or 0, offset or 0, end_line or 0, end_offset or 0, is_negated
+def _finding(site: "_imugi.AuditSite", compilations: Compilations, folder: str) -> Finding:
+    code, unit, is_negated, same, different = site
+    position = next(itertools.islice(code.co_positions(), unit, None), (0, 0, 0, 0))
+    line, end_line, offset, end_offset = (number or 0 for number in position)
+    source = Source(decode("".join(linecache.getlines(code.co_filename))))
+    column = source.column(line, offset) if source.line(line) else offset + 1
 
+    example = different or same  # A failure says more than a success.
+    assert example
+    _, left, left_origin, right, right_origin = example
+    first, second = Operand(left, *left_origin), Operand(right, *right_origin)
+    explainer = Explainer(compilations, code.co_filename)
+    why = explainer.equal_objects(first, second) if different else explainer.one_object(first)
 
-def _findings(sites: list["_imugi.AuditSite"], folder: str) -> list[Finding]:
-    """One `is` can be several instructions: in a `while` or a `finally`, or when its file is compiled twice."""
-    compilations = Compilations()
-    findings = []
-    for position, group in itertools.groupby(sorted(sites, key=_position), _position):
-        filename, line, offset, end_line, end_offset, is_negated = position
-        alike = list(group)
-        same = [site[3] for site in alike if site[3]]
-        different = [site[4] for site in alike if site[4]]
-        _, left, left_origin, right, right_origin = (different or same)[0]  # A failure says more than a success.
-        explainer = Explainer(compilations, filename)
-        first, second = Operand(left, *left_origin), Operand(right, *right_origin)
-        why: Explanation = explainer.equal_objects(first, second) if different else explainer.one_object(first)
-        source = Source(decode("".join(linecache.getlines(filename))))
-        counts = sum(outcome[0] for outcome in same), sum(outcome[0] for outcome in different)
-        column = source.column(line, offset) if source.line(line) else offset + 1
-        findings.append(Finding(
-            filename.removeprefix(folder + os.sep), line, column,
-            source.between(line, offset, end_line, end_offset), (brief(left), brief(right)), sum(counts), *counts,
-            why.reason, why.explanation, "use != instead of `is not`" if is_negated else "use == instead of `is`"))
-    return findings
+    counts = same[0] if same else 0, different[0] if different else 0
+    return Finding(code.co_filename.removeprefix(folder + os.sep), line, column,
+                   source.between(line, offset, end_line, end_offset), (brief(left), brief(right)),
+                   sum(counts), *counts, why.reason, why.explanation,
+                   "use != instead of `is not`" if is_negated else "use == instead of `is`")
 
 
 def _as_json(findings: list[Finding], outcome: Outcome) -> str:

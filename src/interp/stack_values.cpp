@@ -4,7 +4,6 @@
 #include "object/exception.h"
 #include "object/iterators.h"
 #include "object/protocols.h"
-#include "regcode/identity_audit.h"
 #include "types/set/set.h"
 
 namespace imugi {
@@ -141,16 +140,6 @@ STACK_OPERATION(DictMerge) {
   if (!TRY(target_of<Dict>(t, top[-1 - argument]))->merge(t, *top[-1], Dict::OnConflict::RaiseKeyError).failed())
     return pop(top, 1);
   return raise_bad_keywords(t, *top[-3 - argument], *top[-1]);
-}
-
-// Only an audit leaves `is` in this form.
-STACK_OPERATION(IsOp) {
-  TRY(t.state<IdentityAudit>().observe(t, frame, *top[-2], *top[-1], argument != 0));
-  Ref<> left = top[-2].take(), right = top[-1].take();
-  Ref<> answer = t.boolean((left.get() == right.get()) == (argument == 0));
-  left = nullptr;  // In the order that the register form releases them.
-  right = nullptr;
-  return push(top - 2, std::move(answer));
 }
 
 }  // namespace imugi

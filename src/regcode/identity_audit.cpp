@@ -1,10 +1,15 @@
 #include "regcode/identity_audit.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "bytecode/tables.h"
+#include "object/characters.h"
 #include "object/list.h"
 #include "object/number.h"
 #include "object/protocols.h"
+#include "regcode/instruction.h"
 
 namespace imugi {
 namespace {
@@ -93,20 +98,31 @@ Result<void> remember(Thread& t, IdentityAudit::Operand& operand, Object& value)
 
 IdentityAudit::Sites IdentityAudit::stop() {
   is_on_ = false;
-  latest_ = nullptr;
+  latest_instruction_ = nullptr;
+  watched_.clear();
   return std::exchange(sites_, {});
 }
 
-Result<void> IdentityAudit::observe_values(Thread& t, Frame& frame, Object& left, Object& right, bool is_negated) {
+IdentityAudit::Site& IdentityAudit::site_of(Frame& frame) {
+  Watched& watched = watched_[frame.ip];
+  if (watched.site != nullptr) return *watched.site;
+  Code& code = *frame.code;
+  bool is_negated = !frame.ip->has(Instruction::kSense);
+  Position at = find_position(code.line_table->span(), code.first_line, frame.code_unit());
+  Site& site = sites_[fmt::format("{}:{}:{}:{}:{}:{}", lenient_utf8(*code.filename), at.line, at.column, at.end_line,
+                                  at.end_column, is_negated)];
+  if (!site.code) site = {retain(code), frame.code_unit(), is_negated};
+  watched = {retain(code), &site};
+  return site;
+}
+
+Result<void> IdentityAudit::observe(Thread& t, Frame& frame, Object& left, Object& right) {
   bool is_same_int = &left == &right && left.type == t.types.integer;
   if (!is_on_ || (!is_same_int && !TRY(PlainEquality(t).of_values(left, right)))) return {};
-  if (latest_ == nullptr || latest_->first != frame.ip) latest_ = &*sites_.try_emplace(frame.ip).first;
-  Site& site = latest_->second;
+  if (std::exchange(latest_instruction_, frame.ip) != frame.ip) latest_site_ = &site_of(frame);
+  Site& site = *latest_site_;
   Outcome& outcome = &left == &right ? site.same : site.different;
   if (outcome.count == 0) [[unlikely]] {
-    site.code = retain(frame.code);
-    site.code_unit = frame.code_unit();
-    site.is_negated = is_negated;
     TRY(remember(t, outcome.left, left));
     if (&left == &right) {
       outcome.right = {retain(outcome.left.copy), outcome.left.origin};
@@ -116,6 +132,10 @@ Result<void> IdentityAudit::observe_values(Thread& t, Frame& frame, Object& left
   }
   ++outcome.count;
   return {};
+}
+
+Result<void> audit_identity_test(Thread& t, Frame& frame, Object& left, Object& right) {
+  return t.state<IdentityAudit>().observe(t, frame, left, right);
 }
 
 }  // namespace imugi

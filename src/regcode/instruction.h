@@ -55,6 +55,7 @@
   X(Not, "", "da", 0)                       \
   X(Compare, "", "daxb", 0)                 \
   X(Is, "", "dabs", 0)                      \
+  X(AuditIs, "", "abs", 0)                  \
   X(In, "", "dabs", 0)                      \
   X(Jump, "", "j", 0)                       \
   X(Loop, "", "j", kPolls)                  \
@@ -194,7 +195,7 @@
   X(MapAdd) X(DictUpdate) X(DictMerge) X(GetLen) X(MatchMapping) X(MatchSequence) X(MatchKeys) X(MatchClass)  \
   X(LoadAssertionError) X(PushExcInfo) X(PopExcept) X(CheckExcMatch) X(CheckEgMatch) X(PrepReraiseStar)       \
   X(BeforeWith) X(BeforeAsyncWith) X(WithExceptStart) X(GetYieldFromIter) X(GetAwaitable) X(GetAiter)         \
-  X(GetAnext) X(AsyncGenWrap) X(UnpackSequence) X(IsOp)
+  X(GetAnext) X(AsyncGenWrap) X(UnpackSequence)
 // clang-format on
 
 #define IMUGI_ALL_OPS(X) IMUGI_GENERAL_OPS(X) IMUGI_SPECIALISED_OPS(X) IMUGI_STACK_OPS(X)

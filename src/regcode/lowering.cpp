@@ -131,6 +131,20 @@ class Lowerer {
         static_cast<uint16_t>(comparison | (kOutcomes[comparison] ^ (instruction.has(I::kSense) ? 0 : outcome::kAll)));
   }
 
+  void lower_identity_test(bool sense) {
+    int top = out_.depth() - 1;
+    Object* constant = out_.place(top) == Place::Constant ? code_.constants->items[out_.source(top)] : nullptr;
+    bool is_exact_test = constant != nullptr && (t_.is_none(*constant) || constant->type == t_.types.boolean);
+    if (!is_exact_test && t_.state<IdentityAudit>().is_on()) {
+      Operand left = out_.operand(top - 1), right = out_.operand(top);
+      I& audit = out_.emit(Op::AuditIs);
+      audit.a = left.index;
+      audit.b = right.index;
+      if (sense) audit.flags |= I::kSense;
+    }
+    test(Op::Is, Op::JumpIfIs, sense);
+  }
+
   // The value stays for the jump, and is released otherwise.
   void lower_jump_or_pop(bool sense) {
     jump(Op::JumpIf, {}, *step_, sense).a = out_.temporary(out_.depth() - 1);
@@ -269,15 +283,6 @@ class Lowerer {
     for (; change > 0; --change) out_.push(Place::Temporary);
   }
 
-  // A test against None, True or False is never an accident.
-  bool is_audited() const {
-    if (!t_.state<IdentityAudit>().is_on()) return false;
-    int top = out_.depth() - 1;
-    if (out_.place(top) != Place::Constant) return true;
-    Object& constant = (*code_.constants)[out_.source(top)];
-    return !t_.is_none(constant) && constant.type != t_.types.boolean;
-  }
-
   // The stack instructions that have a register form in their usual case.
   bool lower_specially(Opcode op, int argument) {
     if (op == Opcode::UnpackSequence && argument <= kLongestList) {
@@ -285,8 +290,6 @@ class Lowerer {
     } else if (op == Opcode::BuildSlice && argument == 2 && joinable(Opcode::BinarySubscr) != nullptr) {
       out_.locate(steps_[next_++]);
       produce(Op::GetSlice, {0, 1, 2});
-    } else if (op == Opcode::IsOp && !is_audited()) {
-      test(Op::Is, Op::JumpIfIs, argument == 0);
     } else {
       return false;
     }
@@ -359,6 +362,7 @@ Result<void> Lowerer::lower(Opcode op, int argument) {
     case Opcode::UnaryNegative: produce(Op::Negate, {0}); break;
     case Opcode::UnaryNot: produce(Op::Not, {0}); break;
     case Opcode::CompareOp: lower_comparison(argument); break;
+    case Opcode::IsOp: lower_identity_test(argument == 0); break;
     case Opcode::ContainsOp: test(Op::In, Op::JumpIfIn, argument == 0); break;
     case Opcode::JumpForward:
     case Opcode::JumpBackwardNoInterrupt: jump(Op::Jump, {}, *step_, false); break;

@@ -3,6 +3,7 @@
 
 #include "interp/handlers/arithmetic.h"
 #include "interp/stack_map.h"
+#include "regcode/identity_audit.h"
 #include "types/int/arithmetic.h"
 #include "types/set/set.h"
 
@@ -63,6 +64,13 @@ HANDLER(Compare) {
 HANDLER(Is) {
   Object *left = m.a(), *right = m.b();
   return m.finish_binary(left, right, m.boolean((left == right) == m.has(I::kSense)));
+}
+
+// Comes before an `is` in code that is being audited, and leaves the operands to it.
+HANDLER(AuditIs) {
+  if (!may_be_equal_values(*m.a(), *m.b())) return m.next();
+  m.save_ip();
+  return m.next_unless_failed(audit_identity_test(m.t, *m.frame, *m.a(), *m.b()));
 }
 
 HANDLER(In) {

@@ -83,6 +83,10 @@ write("lifetimes.py", """
 """)
 assert audit("lifetimes.py", status=1).stdout.startswith("None 2\n")
 
+write("evaluates.py", "a, b = int('1000'), int('1000')\nfor _ in range(20_000): eval('a is b')\n")
+(finding,) = json.loads(audit("--json", "evaluates.py", status=1).stdout)["findings"]
+assert (finding["file"], finding["line"], finding["different"]) == ("<string>", 1, 20_000)
+
 write("suite/test_sizes.py", "def test_size():\n    size = 2\n    assert len('ab') is size\n")
 audit("--json", "-o", "report.json", "-m", "pytest", "-q", "-p", "no:cacheprovider", "suite", status=1)
 report = json.loads(read("report.json"))
