@@ -13,6 +13,11 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG -fno-plt -fvisibility=hidden")
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # Objects end in arrays that are longer than declared, which these checks take for overflows once code is inlined.
   string(APPEND CMAKE_CXX_FLAGS_RELEASE " -Wno-stringop-overflow -Wno-stringop-overread -Wno-array-bounds -Wno-restrict")
+  # Both ways of moving several words at once are slow for short runs that were only just written, as most of ours are.
+  string(APPEND CMAKE_CXX_FLAGS_RELEASE " -fno-tree-slp-vectorize")
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    string(APPEND CMAKE_CXX_FLAGS_RELEASE " -mstringop-strategy=libcall")
+  endif()
 endif()
 set(CMAKE_CXX_FLAGS_DEV "-O1 -g1")
 set(CMAKE_CXX_FLAGS_ASAN "-O1 -g1 -fsanitize=address -fno-omit-frame-pointer -DIMUGI_VISIBLE_HEAP=1")

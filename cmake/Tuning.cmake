@@ -43,7 +43,8 @@ function(imugi_use_profile)
   # Code that the training never reached is optimised as usual, rather than for size.
   target_compile_options(imugi_options INTERFACE -flto -fprofile-use=${folder}/profile -fprofile-partial-training
     -fprofile-correction -fprofile-prefix-path=${PROJECT_BINARY_DIR} -Wno-missing-profile)
-  target_link_options(imugi_options INTERFACE -flto=auto)
+  # Whatever the training reached at all counts as hot: other programs spend their time elsewhere.
+  target_link_options(imugi_options INTERFACE -flto=auto --param=hot-bb-count-ws-permille=1000)
   foreach(layer IN LISTS IMUGI_LAYERS)
     string(REPLACE imugi_cli imugi target imugi_${layer})
     get_target_property(sources ${target} SOURCES)

@@ -128,8 +128,8 @@ void read_flags(Invocation& invocation, int count, char** arguments) {
       case 'x': invocation.skips_first_line = true; break;
       case 'X': config.x_options.emplace_back(optarg); break;
       case 'R': invocation.randomizes_hashes = true; break;
-      case 'd':
-      case 't': break;  // CPython accepts these too, to no visible effect.
+      case 'd': ++config.debug; break;
+      case 't': break;  // CPython accepts this too, to no effect.
       case kCheckPycs:
         invocation.checked_pycs = optarg;
         if (invocation.checked_pycs == "always" || invocation.checked_pycs == "never" ||
@@ -181,6 +181,7 @@ void read_environment(Invocation& invocation) {
   };
   config.optimize = std::max(config.optimize, level("PYTHONOPTIMIZE"));
   config.verbose = std::max(config.verbose, level("PYTHONVERBOSE"));
+  config.debug = std::max(config.debug, level("PYTHONDEBUG"));
   config.inspect |= level("PYTHONINSPECT") > 0;
   config.unbuffered |= level("PYTHONUNBUFFERED") > 0;
   config.safe_path |= environment_setting(config, "PYTHONSAFEPATH") != nullptr;

@@ -119,12 +119,12 @@ Op specialised_get_item(Thread& t, Object& container, Object& key) {
   Type& type = *container.type;
   if (&type == t.types.dict) return Op::GetItemDict;
   if (type.is_class() && type.known_shortcuts(t).get_item != nullptr) return Op::GetItemPython;
-  return key.type != t.types.integer                                 ? Op::GetItemNative
-         : &type == t.types.list                                     ? Op::GetItemList
-         : &type == t.types.tuple                                    ? Op::GetItemTuple
-         : &type == t.types.str                                      ? Op::GetItemStr
+  return key.type != t.types.integer                                ? Op::GetItemNative
+         : &type == t.types.list                                    ? Op::GetItemList
+         : &type == t.types.tuple                                   ? Op::GetItemTuple
+         : &type == t.types.str                                     ? Op::GetItemStr
          : &type == t.types.bytes || is_exact<ByteArray>(container) ? Op::GetItemBytes
-                                                                     : Op::GetItemNative;
+                                                                    : Op::GetItemNative;
 }
 
 Object* find_super_method(Thread& t, Frame& frame, Instruction& load, Object& cls, Object& self) {

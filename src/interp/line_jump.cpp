@@ -30,7 +30,7 @@ struct Roles {
   }
 };
 
-Roles roles_after(const StackInstruction& step, Roles before) {
+Roles roles_after(const DecodedInstruction& step, Roles before) {
   int64_t depth = before.depth + depth_change(step.op, step.argument);
   switch (step.op) {
     case Opcode::GetIter:
@@ -61,7 +61,7 @@ Result<Vector<Roles>> find_roles(Thread& t, const Analysis& analysis) {
       changed = true;
     };
     for (Size i = 0; i < roles.size(); ++i) {
-      const StackInstruction& step = analysis.instructions[i];
+      const DecodedInstruction& step = analysis.instructions[i];
       if (roles[i].depth < 0) continue;
       if (step.handler >= 0) {
         const Handler& handler = analysis.handlers[step.handler];
@@ -111,9 +111,9 @@ Result<void> jump_to_line(Thread& t, Frame& frame, int line) {
     return t.raise(exc::ValueError, "line {} comes before the current code block", line);
   Analysis analysis = TRY(analyse(t, *frame.code));
   Vector<Roles> roles = TRY(find_roles(t, analysis));
-  const Vector<StackInstruction>& steps = analysis.instructions;
+  const Vector<DecodedInstruction>& steps = analysis.instructions;
   int nearest = INT32_MAX;
-  for (const StackInstruction& step : steps) nearest = step.line >= line ? std::min(nearest, step.line) : nearest;
+  for (const DecodedInstruction& step : steps) nearest = step.line >= line ? std::min(nearest, step.line) : nearest;
   if (nearest == INT32_MAX) return t.raise(exc::ValueError, "line {} comes after the current code block", line);
 
   int here = frame.code_unit();

@@ -62,7 +62,10 @@ struct Machine {
   IMUGI_INLINE Object* a() const { return reg(ip->a); }
   IMUGI_INLINE Object* b() const { return reg(ip->b); }
   IMUGI_INLINE Object* c() const { return reg(ip->c); }
-  IMUGI_INLINE Object* listed(uint16_t entry) const { return reg(entry & ~I::kListedFlag); }
+  IMUGI_INLINE Object* listed(size_t entry) const {
+    asm("" : "+r"(entry));  // Or g++ may spill 16 bits of it and reload 64, which stalls the processor.
+    return reg(entry & (I::kListedFlag - 1));
+  }
   IMUGI_INLINE Str& name() const { return frame->code->names->items[ip->imm]->template as<Str>(); }
   IMUGI_INLINE Object* boolean(bool truth) const { return shared(t.singletons.booleans[truth ? 1 : 0]); }
   IMUGI_INLINE void save_ip() const { frame->ip = ip; }
@@ -73,7 +76,7 @@ struct Machine {
     operand->refcount += has(owns) ? 0 : 1;
     return operand;
   }
-  IMUGI_INLINE Object* own_listed(uint16_t entry) const {
+  IMUGI_INLINE Object* own_listed(size_t entry) const {
     Object* operand = listed(entry);
     operand->refcount += (entry & I::kListedFlag) != 0 ? 0 : 1;
     return operand;

@@ -64,7 +64,7 @@ Result<Instruction*> report_instruction(Thread& t, Frame& frame, Instruction* tr
   FrameObject& object = *frame.object;
   Instruction* previous = plain.instruction_at(previous_unit);
   int previous_line = previous_unit <= frame.code->first_traceable ? -1
-                      : previous->op() == Op::Trace                  ? previous->imm
+                      : previous->op() == Op::Trace                ? previous->imm
                                                                    : frame.code->line_at(previous_unit);
   bool loops = unit < previous_unit && trace[1].op() != Op::Send;
   if (trace->imm != -1 && object.trace_lines && (trace->imm != previous_line || loops)) {

@@ -185,15 +185,16 @@ void Collector::collect_if_due(Thread& t) {
   int generation = generations[1].count > generations[1].threshold ? 1 : 0;
   // A full collection waits until the heap has grown by half, which keeps the total cost linear.
   if (generations[2].count > generations[2].threshold && newly_long_lived_ >= long_lived_ / 2) generation = 2;
-  Size examined = generations[0].count;
+  Size examined = generations[0].count, patience = patience_;
   bool was_in_vain = collect(t, generation) < examined / 16;
-  patience_ = was_in_vain ? std::min(patience_ * 2, kMostPatience) : std::max(patience_ / 4, kLeastPatience);
+  patience_ = was_in_vain ? std::min(patience * 2, kMostPatience) : std::max(patience / 4, kLeastPatience);
   reschedule();
 }
 
 Size Collector::collect(Thread& t, int generation) {
   if (running_) return 0;
   running_ = true;
+  patience_ = kLeastPatience;  // A program that asks for a collection expects cycles.
   reschedule();
   Ref<Exception> pending = t.take_error();
   run_callbacks(t, "start", generation, 0);

@@ -117,13 +117,15 @@ bool has_same_items(Tuple& one, Tuple& other) {
   return hash(t, key);
 }
 
-void append_entry(DictTable& table, const DictEntry& entry) {
-  Probe probe(table, entry.hash);
+[[gnu::always_inline]] inline void append_entry(DictTable& table, Hash hash, Object* key, Object* value) {
+  Probe probe(table, hash);
   while (probe.read() >= kFirstEntrySlot) probe.advance();
   probe.write(table.used + kFirstEntrySlot);
-  table.entries()[table.used++] = entry;
+  table.entries()[table.used++] = {hash, key, value};
   --table.room;
 }
+
+void append_entry(DictTable& table, const DictEntry& entry) { append_entry(table, entry.hash, entry.key, entry.value); }
 
 size_t table_bytes(size_t slots, size_t slot_log2, size_t entries) {
   return sizeof(DictTable) + (slots << slot_log2) + entries * sizeof(DictEntry);
@@ -143,16 +145,27 @@ Result<void> rebuild(Thread& t, Dict& dict, Size count, Size first = kAbsent, ui
   table->used = gaps;
   table->room -= gaps;
   if (first != kAbsent) append_entry(*table, dict.entry(first));
-  for (Size position = 0; DictEntry* entry = dict.next(position);) {
-    if (position - 1 != first) append_entry(*table, *entry);
+  DictEntry* old = dict.table != nullptr ? dict.table->entries() : nullptr;
+  for (Size position = 0, limit = dict.entry_limit(); position < limit; ++position) {
+    if (old[position].key != nullptr && position != first) append_entry(*table, old[position]);
   }
   free_buffer(std::exchange(dict.table, table));
   dict.version = 0;
   return {};
 }
 
-Result<void> make_room(Thread& t, Dict& dict) {
-  if (dict.table != nullptr && dict.table->room != 0) return {};
+constexpr uint32_t kFirstSlots = 8, kFirstRoom = kFirstSlots * 2 / 3;
+
+Result<void> add_first_table(Thread& t, Dict& dict) {
+  dict.table = static_cast<DictTable*>(TRY(t.allocate_buffer(table_bytes(kFirstSlots, 0, kFirstRoom))));
+  *dict.table = {kFirstSlots - 1, 0, kFirstRoom, 0, true};
+  std::memset(dict.table + 1, kEmptySlot, kFirstSlots);
+  return {};
+}
+
+[[gnu::always_inline]] inline Result<void> make_room(Thread& t, Dict& dict) {
+  if (dict.table == nullptr) return add_first_table(t, dict);
+  if (dict.table->room != 0) return {};
   return rebuild(t, dict, dict.size * 2);
 }
 
@@ -165,9 +178,10 @@ Result<void> clone_table(Thread& t, Dict& source, Dict& empty) {
   free_buffer(std::exchange(empty.table, table));
   empty.size = source.size;
   empty.version = 0;
-  for (Size position = 0; DictEntry* entry = empty.next(position);) {
-    incref(entry->key);
-    incref(entry->value);
+  for (DictEntry& entry : std::span(from.entries(), from.used)) {
+    if (entry.key == nullptr) continue;
+    incref(entry.key);
+    incref(entry.value);
   }
   return {};
 }
@@ -218,7 +232,7 @@ Object* Dict::find(Thread& t, Str& name) {
 Result<void> Dict::insert_new(Thread& t, Object& key, Hash hash, Ref<> value) {
   TRY(make_room(t, *this));
   incref(&key);
-  append_entry(*table, {hash, &key, value.release()});
+  append_entry(*table, hash, &key, value.release());
   if (key.type != t.types.str) table->only_strings = false;
   ++size;
   version = 0;
@@ -295,7 +309,7 @@ void move_into_gap(Dict& dict, Size position, Size gap) {
 
 Result<void> Dict::reserve(Thread& t, Size count) {
   if (count <= size + (table != nullptr ? table->room : 0)) return {};
-  return rebuild(t, *this, count);
+  return table == nullptr && count <= kFirstRoom ? add_first_table(t, *this) : rebuild(t, *this, count);
 }
 
 Result<void> Dict::merge(Thread& t, Object& mapping, OnConflict conflict) {
@@ -326,9 +340,10 @@ Result<Ref<Dict>> Dict::copy(Thread& t, Dict& source) {
 }
 
 void Dict::traverse(Visitor& visit) {
-  for (Size position = 0; DictEntry* entry = next(position);) {
-    visit.one(entry->value);
-    if (!table->only_strings) visit.one(entry->key);
+  if (table == nullptr) return;
+  for (DictEntry& entry : std::span(table->entries(), table->used)) {
+    visit.one(entry.value);
+    if (!table->only_strings) visit.one(entry.key);
   }
 }
 

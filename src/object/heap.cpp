@@ -1,12 +1,11 @@
 #include "object/heap.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
-
-#include "object/block_notes.h"
 
 namespace imugi {
 
@@ -15,11 +14,17 @@ namespace {
 constexpr size_t kPagesPerChunk = 16;
 constexpr size_t kCarvedAtOnce = 4096;
 constexpr size_t kSpareBytesKept = 8 << 20;
-// Asks reallocate() for a block that has a header, however small it is.
-constexpr auto kNotedObject = Heap::Use{2};
+// Huge pages spare a large heap most of its page faults and TLB misses. In a small one they would be mostly waste.
+constexpr size_t kHugePageSize = 2 << 20;
+constexpr size_t kLeastHeapForHugePages = 16 << 20;
 
-uint64_t* note_place(void* block) {
-  return (reinterpret_cast<uintptr_t>(block) & 8) != 0 ? static_cast<uint64_t*>(block) - 1 : nullptr;
+uintptr_t round_down(const void* address, size_t unit) { return reinterpret_cast<uintptr_t>(address) & ~(unit - 1); }
+
+// Only a hint, so a refusal does no harm. Advising part of one of malloc's mappings would stop it from being remapped.
+void prefer_huge_pages(void* start, size_t size) {
+  if (size < 2 * kHugePageSize) return;
+  uintptr_t first = round_down(start, getpagesize());
+  madvise(reinterpret_cast<void*>(first), reinterpret_cast<uintptr_t>(start) + size - first, MADV_HUGEPAGE);
 }
 
 template <class Node>
@@ -43,11 +48,12 @@ struct Heap::Chunk {
   Chunk* previous;
   Heap* heap;
   void* mapping;
+  size_t mapped_size;
   char* first_page;
+  size_t page_count;
   size_t pages_touched;
   size_t pages_in_use;
 
-  static constexpr size_t kMappedSize = (kPagesPerChunk + 1) * kPageSize - 4096;  // Leaves room to align the pages.
   Page* page(size_t index) const { return reinterpret_cast<Page*>(first_page + index * kPageSize); }
 };
 
@@ -69,7 +75,7 @@ Heap::Heap() {
 Heap::~Heap() {
   while (large_ != nullptr) std::free(std::exchange(large_, large_->next));
   while (chunks_ != nullptr) {
-    munmap(chunks_->mapping, Chunk::kMappedSize);
+    munmap(chunks_->mapping, chunks_->mapped_size);
     delete std::exchange(chunks_, chunks_->next);
   }
 }
@@ -131,7 +137,7 @@ Heap::Page* Heap::take_page(size_t list) {
     remove_node(spare_, page);
     --spare_count_;
   } else {
-    if ((chunks_ == nullptr || chunks_->pages_touched == kPagesPerChunk) && !add_chunk()) return nullptr;
+    if ((chunks_ == nullptr || chunks_->pages_touched == chunks_->page_count) && !add_chunk()) return nullptr;
     page = chunks_->page(chunks_->pages_touched++);
     page->chunk = chunks_;
   }
@@ -146,13 +152,16 @@ Heap::Page* Heap::take_page(size_t list) {
 }
 
 bool Heap::add_chunk() {
+  bool is_huge = bytes_in_use_ >= kLeastHeapForHugePages;
+  size_t size = is_huge ? kHugePageSize : kPagesPerChunk * kPageSize, alignment = is_huge ? kHugePageSize : kPageSize;
   // A heap that has outgrown its first chunks will use this one too, and one call is cheaper than many faults.
-  int populate = bytes_in_use_ > 3 * kPagesPerChunk * kPageSize ? MAP_POPULATE : 0;
-  void* mapping =
-      mmap(nullptr, Chunk::kMappedSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | populate, -1, 0);
+  int populate = !is_huge && bytes_in_use_ > 3 * size ? MAP_POPULATE : 0;
+  size_t mapped_size = size + alignment - 4096;
+  void* mapping = mmap(nullptr, mapped_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | populate, -1, 0);
   if (mapping == MAP_FAILED) return false;
-  auto* first_page = reinterpret_cast<char*>(page_of(static_cast<char*>(mapping) + kPageSize - 1));
-  push_node(chunks_, new Chunk{nullptr, nullptr, this, mapping, first_page, 0, 0});
+  auto* first_page = reinterpret_cast<char*>(round_down(static_cast<char*>(mapping) + alignment - 1, alignment));
+  if (is_huge) madvise(mapping, mapped_size, MADV_HUGEPAGE);
+  push_node(chunks_, new Chunk{nullptr, nullptr, this, mapping, mapped_size, first_page, size / kPageSize, 0, 0});
   return true;
 }
 
@@ -178,7 +187,7 @@ void Heap::give_back(Page* page) {
   for (size_t i = 0; i < chunk->pages_touched; ++i) remove_node(spare_, chunk->page(i));
   spare_count_ -= chunk->pages_touched;
   remove_node(chunks_, chunk);
-  munmap(chunk->mapping, Chunk::kMappedSize);
+  munmap(chunk->mapping, chunk->mapped_size);
   delete chunk;
 }
 
@@ -186,6 +195,7 @@ void* Heap::allocate_large(size_t size) {
   if (size > kMaxSize / 2 || would_exceed_limit(size)) return nullptr;
   auto* header = static_cast<LargeHeader*>(std::malloc(sizeof(LargeHeader) + size));
   if (header == nullptr) return nullptr;
+  prefer_huge_pages(header, sizeof(LargeHeader) + size);
   header->heap = this;
   header->size = size;
   header->note = 0;
@@ -213,6 +223,7 @@ void* Heap::reallocate_large(void* pointer, size_t size) {
     push_node(large_, header);
     return nullptr;
   }
+  prefer_huge_pages(moved, sizeof(LargeHeader) + size);
   bytes_in_use_ += size - moved->size;
   moved->size = size;
   push_node(large_, moved);
@@ -221,7 +232,7 @@ void* Heap::reallocate_large(void* pointer, size_t size) {
 }
 
 void* Heap::reallocate(void* pointer, size_t size, Use use) {
-  if (pointer == nullptr) return use == kNotedObject ? allocate_large(size) : allocate(size, use);
+  if (pointer == nullptr) return allocate(size, use);
   if (is_large(pointer) && (size > kLargestSmall || !kPagesInUse)) return reallocate_large(pointer, size);
   size_t old_size = usable_size(pointer);
   if (size <= old_size && size + 16 > old_size / 2) return pointer;
@@ -248,21 +259,17 @@ size_t Heap::count_blocks() const {
   return count;
 }
 
-void* attach_note(Heap& heap, void* block, uint64_t note) {
-  if (note_place(block) == nullptr) {
-    size_t size = Heap::usable_size(block);
-    void* moved = heap.reallocate(nullptr, size, kNotedObject);
+void* Heap::attach_note(void* block, uint64_t note) {
+  if (!is_large(block)) {
+    void* moved = allocate_large(usable_size(block));
     if (moved == nullptr) return nullptr;
-    std::memcpy(moved, block, size);
-    Heap::free(std::exchange(block, moved));
+    std::memcpy(moved, block, usable_size(block));
+    free(std::exchange(block, moved));
   }
-  static_cast<uint64_t*>(block)[-1] = note;
+  LargeHeader::of(block)->note = note;
   return block;
 }
 
-uint64_t note_of(void* block) {
-  uint64_t* place = note_place(block);
-  return place != nullptr ? *place : 0;
-}
+uint64_t Heap::note_of(void* block) { return is_large(block) ? LargeHeader::of(block)->note : 0; }
 
 }  // namespace imugi

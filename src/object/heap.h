@@ -51,6 +51,11 @@ class Heap {
   void* reallocate(void* pointer, size_t size, Use use);
   static size_t usable_size(void* pointer);
 
+  // Keeps a word beside a block until it is freed. Only a large block has room, so a small one moves. Gives its new
+  // place; or null, with the block as it was, if memory is short.
+  void* attach_note(void* block, uint64_t note);
+  static uint64_t note_of(void* block);  // Zero if it has none.
+
   size_t bytes_in_use() const { return bytes_in_use_; }
   size_t count_blocks() const;
   void set_limit(size_t bytes) { limit_ = bytes; }

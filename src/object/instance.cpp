@@ -113,14 +113,16 @@ Result<Object*> allocate_instance(Thread& t, Type& type, size_t extra) {
   auto* links = static_cast<CollectorLinks*>(size != 0 ? t.heap.allocate_quickly(size, Heap::Use::Object) : nullptr);
   if (links == nullptr) return allocate_any_instance(t, type, extra);
   Object* object = links->object();
-  for (char *rest = reinterpret_cast<char*>(object + 1), *end = reinterpret_cast<char*>(links) + size; rest < end; rest += 16) {
+  for (char *rest = reinterpret_cast<char*>(object + 1), *end = reinterpret_cast<char*>(links) + size; rest < end;
+       rest += 16) {
     std::memset(rest, 0, 16);
     asm("" : "+r"(rest));  // Keeps the compiler from making a call of this short loop.
   }
   object->refcount = 1;
   object->type = &type;
   type.refcount += type.is_class() ? 1 : 0;
-  if (uint8_t capacity = type.shortcuts.inline_capacity; capacity != 0) InlineAttributes::of(*object).capacity = capacity;
+  if (uint8_t capacity = type.shortcuts.inline_capacity; capacity != 0)
+    InlineAttributes::of(*object).capacity = capacity;
   t.collector.track(*object);
   count_allocation(t);
   return object;

@@ -30,6 +30,7 @@ struct Config {
   int64_t step_limit = INT64_MAX;
   int optimize = 0;
   int verbose = 0;
+  int debug = 0;  // Only sys.flags shows it.
   int bytes_warning = 0;
   int int_max_str_digits = -1;  // -1 for the default.
   bool import_site = true;

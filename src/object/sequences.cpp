@@ -77,7 +77,10 @@ Result<Ref<List>> List::make(Thread& t, Size capacity) {
   Ref<List> list = TRY(allocate_tracked<List>(t, *t.types.list));
   list->size = list->capacity = 0;
   list->items = nullptr;
-  if (capacity > 0) TRY(set_capacity(t, *list, capacity));
+  if (capacity <= 0) return list;
+  if (capacity > kMostItems) return t.raise_no_memory();
+  list->items = static_cast<Object**>(TRY(t.allocate_buffer(capacity * sizeof(void*))));
+  list->capacity = capacity;
   return list;
 }
 

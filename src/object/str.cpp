@@ -227,7 +227,10 @@ bool grow_intern_table(Heap& heap, InternTable& table) {
   Str** old = std::exchange(table.slots, slots);
   table.mask = count - 1;
   for (size_t i = 0; i < old_count; ++i) {
-    if (old[i] != nullptr) intern_slot(table, *old[i]) = old[i];
+    if (old[i] == nullptr) continue;
+    size_t index = old[i]->cached_hash;
+    while (slots[index & table.mask] != nullptr) ++index;
+    slots[index & table.mask] = old[i];
   }
   free_buffer(old);
   return true;

@@ -10,6 +10,17 @@
 
 namespace imugi {
 
+// Most strings are short, and two overlapping loads from each are quicker than a call of memcmp.
+inline bool same_bytes(const void* one, const void* other, size_t count) {
+  const auto *a = static_cast<const char*>(one), *b = static_cast<const char*>(other);
+  auto ends_match = [&](size_t n) {
+    return std::memcmp(a, b, n) == 0 && std::memcmp(a + count - n, b + count - n, n) == 0;
+  };
+  if (count >= 8) return ends_match(8) && (count <= 16 || std::memcmp(a + 8, b + 8, count - 16) == 0);
+  if (count >= 4) return ends_match(4);
+  return count == 0 || (ends_match(1) && a[count / 2] == b[count / 2]);
+}
+
 struct Str : VarObject {
   static constexpr Kind kKind = Kind::Str;
   static constexpr uint32_t kItemSize = 1;
@@ -49,7 +60,7 @@ struct Str : VarObject {
   bool equals(const Str& other) const {
     if (this == &other) return true;
     if (size != other.size || width != other.width || (is_interned && other.is_interned)) return false;
-    return storage[0] == other.storage[0] && std::memcmp(storage, other.storage, size * width) == 0;
+    return same_bytes(storage, other.storage, size * width);
   }
   bool equals(std::string_view ascii_text) const { return is_ascii && ascii() == ascii_text; }
   int compare(Str& other);  // By code point: negative, zero or positive.

@@ -55,7 +55,9 @@ TypeAttribute Type::find(Thread& t, Str& name) {
   if (name.is_interned && ensure_version() != 0) {
     entry = &attribute_cache_entry(*interpreter, version, &name);
     Ref<Str> evicted = adopt(entry->name);
-    *entry = {version, static_cast<int16_t>(found.inline_index), Access::Unknown, Access::Unknown, retain(name).release(), found.value};
+    *entry = {
+        version,    static_cast<int16_t>(found.inline_index), Access::Unknown, Access::Unknown, retain(name).release(),
+        found.value};
   }
   return found;
 }

@@ -80,7 +80,7 @@ class Analyser {
   Result<void> resolve_jumps() {
     Size loop_start = list_.size();
     for (Size i = list_.size(); i-- > 0;) {
-      StackInstruction& step = list_[i];
+      DecodedInstruction& step = list_[i];
       if (is_jump(step.op)) {
         step.target = TRY(mark_label(jump_target(step.op, step.code_unit, step.argument)));
         if (step.target <= i) loop_start = std::min<Size>(loop_start, step.target);
@@ -109,7 +109,7 @@ class Analyser {
   // Merges a state into a label's, and queues the label if that changed it.
   Result<void> reach(Size index, State state) {
     if (state.depth > code_.stack_size) return malformed("the stack outgrows co_stacksize");
-    StackInstruction& step = list_[index];
+    DecodedInstruction& step = list_[index];
     if (step.depth >= 0) {
       if (step.depth != state.depth) return malformed("two paths meet with different stacks");
       state.bound &= step.bound;
@@ -120,7 +120,7 @@ class Analyser {
     return pending_.push(t_, index);
   }
 
-  static void record(StackInstruction& step, const State& state) {
+  static void record(DecodedInstruction& step, const State& state) {
     step.depth = static_cast<int32_t>(state.depth);
     step.bound = state.bound;
     step.nullable = state.nullable;
@@ -129,7 +129,7 @@ class Analyser {
   Result<void> follow(Size index) {
     State state{list_[index].depth, list_[index].bound, list_[index].nullable};
     while (true) {
-      StackInstruction& step = list_[index];
+      DecodedInstruction& step = list_[index];
       record(step, state);
       TRY(check(step));
       if (step.handler >= 0) {
@@ -148,7 +148,7 @@ class Analyser {
     }
   }
 
-  static void apply(const StackInstruction& step, State& state) {
+  static void apply(const DecodedInstruction& step, State& state) {
     int64_t first_read = state.depth - values_read(step.op, step.argument);
     if (step.op != Opcode::Copy) state.nullable &= bits_below(first_read);
     state.depth += depth_change(step.op, step.argument);
@@ -164,7 +164,7 @@ class Analyser {
     }
   }
 
-  Result<void> check(const StackInstruction& step) {
+  Result<void> check(const DecodedInstruction& step) {
     int64_t first_read = step.depth - values_read(step.op, step.argument);
     if (first_read < 0) return malformed("the stack underflows");
     bool is_call = step.op == Opcode::Call || step.op == Opcode::CallFunctionEx;
@@ -182,7 +182,7 @@ class Analyser {
            std::all_of(names->begin(), names->end(), [](Object* name) { return is<Str>(*name); });
   }
 
-  int64_t argument_limit(const StackInstruction& step) const {
+  int64_t argument_limit(const DecodedInstruction& step) const {
     using enum Opcode;
     bool is_generator =
         (code_.flags & (code_flag::kGenerator | code_flag::kCoroutine | code_flag::kAsyncGenerator)) != 0;
@@ -232,7 +232,7 @@ class Analyser {
 
   Thread& t_;
   Code& code_;
-  Vector<StackInstruction> list_;
+  Vector<DecodedInstruction> list_;
   Vector<Handler> handlers_;
   Vector<int32_t> index_of_unit_;  // Plus one; zero where no instruction starts.
   Vector<Size> pending_;

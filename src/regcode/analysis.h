@@ -7,7 +7,7 @@
 
 namespace imugi {
 
-struct StackInstruction {
+struct DecodedInstruction {
   Opcode op;
   bool is_label = false;  // A jump or a handler leads here.
   bool is_in_loop = false;
@@ -22,7 +22,7 @@ struct StackInstruction {
 };
 
 struct Analysis {
-  Vector<StackInstruction> instructions;
+  Vector<DecodedInstruction> instructions;
   Vector<Handler> handlers;  // In order, with `target` an index among the instructions.
 };
 

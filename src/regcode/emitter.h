@@ -22,7 +22,7 @@ class Emitter {
   Result<Executable*> finish(Analysis& analysis);
 
   // The stack instruction that what follows belongs to.
-  void locate(const StackInstruction& step) { step_ = &step; }
+  void locate(const DecodedInstruction& step) { step_ = &step; }
   // Starts a block, whose whole stack is settled.
   void bind_label(Size index, int depth);
 
@@ -69,7 +69,7 @@ class Emitter {
   Thread& t_;
   Code& code_;
   Lowering lowering_;
-  const StackInstruction* step_ = nullptr;
+  const DecodedInstruction* step_ = nullptr;
   Vector<Value> stack_;
   int depth_ = 0;
   int recorded_ = 0;

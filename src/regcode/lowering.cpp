@@ -45,7 +45,7 @@ class Lowerer {
     TRY(out_.start(steps_.size()));
     bool is_reached = false;
     for (; next_ < steps_.size();) {
-      const StackInstruction& step = steps_[next_++];
+      const DecodedInstruction& step = steps_[next_++];
       if (step.depth < 0) continue;
       if (step.is_label || !is_reached) {
         if (is_reached) out_.settle_from(0);
@@ -63,13 +63,13 @@ class Lowerer {
 
  private:
   // An instruction soon after this one, if nothing could tell that the two had been joined.
-  const StackInstruction* joinable(Size ahead = 0) const {
+  const DecodedInstruction* joinable(Size ahead = 0) const {
     if (is_plain_ || next_ + ahead >= steps_.size()) return nullptr;
-    const StackInstruction& step = steps_[next_ + ahead];
+    const DecodedInstruction& step = steps_[next_ + ahead];
     return !step.is_label && step.line == step_->line && step.handler == step_->handler ? &step : nullptr;
   }
-  const StackInstruction* joinable(Opcode op, Size ahead = 0) const {
-    const StackInstruction* step = joinable(ahead);
+  const DecodedInstruction* joinable(Opcode op, Size ahead = 0) const {
+    const DecodedInstruction* step = joinable(ahead);
     return step != nullptr && step->op == op ? step : nullptr;
   }
 
@@ -104,7 +104,7 @@ class Lowerer {
     return place_result(consume(op, order));
   }
 
-  I& jump(Op op, std::initializer_list<int> order, const StackInstruction& step, bool sense) {
+  I& jump(Op op, std::initializer_list<int> order, const DecodedInstruction& step, bool sense) {
     for (int i = 0; i < out_.depth() - std::ssize(order); ++i) out_.settle(i);
     I& instruction = consume(op, order);
     if (sense) instruction.flags |= I::kSense;
@@ -115,7 +115,7 @@ class Lowerer {
 
   // A test of two values, as a jump if one follows.
   I& test(Op as_value, Op as_jump, bool sense) {
-    const StackInstruction* next = joinable();
+    const DecodedInstruction* next = joinable();
     if (next != nullptr && (jumps_if_true(next->op) || jumps_if_false(next->op))) {
       ++next_;
       return jump(as_jump, {0, 1}, *next, sense == jumps_if_true(next->op));
@@ -301,12 +301,12 @@ class Lowerer {
   Thread& t_;
   Code& code_;
   bool is_plain_;
-  Vector<StackInstruction>& steps_;
+  Vector<DecodedInstruction>& steps_;
   Analysis& analysis_;
   Emitter out_;
   Size next_ = 0;
-  const StackInstruction* step_ = nullptr;
-  const StackInstruction* store_ = nullptr;
+  const DecodedInstruction* step_ = nullptr;
+  const DecodedInstruction* store_ = nullptr;
   int keyword_names_ = -1;
   int32_t last_send_ = 0;
 };

@@ -11,6 +11,16 @@
 
 namespace imugi {
 
+// next_item() for the hottest loops, which makes no call for the items of a list.
+[[gnu::always_inline]] inline Maybe next_item_quickly(Thread& t, Object& iterator) {
+  if (iterator.type != t.types.list_iterator) return next_item(t, iterator);
+  TRY(t.charge());
+  auto& place = iterator.as<ListIterator>();
+  if (place.sequence && static_cast<size_t>(place.index) < static_cast<size_t>(place.sequence->size))
+    return retain((*place.sequence)[place.index++]);
+  return iterator.type->slots.next(t, iterator);
+}
+
 enum class Order : int8_t { Less = -1, Equal = 0, Greater = 1, Unknown = 2 };
 
 // The order of two exact ints, floats or strings, which runs no code and cannot fail. Otherwise Unknown.

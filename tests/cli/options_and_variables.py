@@ -11,14 +11,14 @@ def show(*arguments, status=0, **variables):
 
 write("flags.py", """
     import os, sys
-    names = "optimize no_user_site no_site ignore_environment bytes_warning isolated dev_mode utf8_mode safe_path"
+    names = "optimize no_user_site no_site ignore_environment bytes_warning isolated dev_mode utf8_mode safe_path debug"
     print({name: value for name in names.split() if (value := getattr(sys.flags, name))}, sys.warnoptions,
           [entry for entry in sys.path if entry.startswith(os.getcwd())], sys.stdout.write_through)
 """)
-for options in "-O -OO -I -E -s -S -P -u -b -bb -Wignore -Xdev -Xutf8 -Xjit=off -sOWerror".split():
+for options in "-d -O -OO -I -E -s -S -P -u -b -bb -Wignore -Xdev -Xutf8 -Xjit=off -sOWerror".split():
     show(options, "flags.py", PYTHONPATH="extra")
 for name, value in dict(OPTIMIZE="2", NOUSERSITE="1", SAFEPATH="1", UNBUFFERED="1", WARNINGS="ignore,error::Warning",
-                        DEVMODE="1", UTF8="1").items():
+                        DEVMODE="1", DEBUG="1", UTF8="1").items():
     show("flags.py", **{"PYTHON" + name: value})
 show("-E", "flags.py", PYTHONOPTIMIZE="2")
 

@@ -10,10 +10,10 @@ namespace imugi {
 namespace {
 
 // These iterators can be nested to any depth without a Python frame between them.
-Maybe next_nested(Thread& t, Object& iterator) {
+[[gnu::always_inline]] inline Maybe next_nested(Thread& t, Object& iterator) {
   if (t.native_stack_is_low()) [[unlikely]]
     return Recursion::overflow(t, "");
-  return next_item(t, iterator);
+  return next_item_quickly(t, iterator);
 }
 
 Result<Ref<Tuple>> iterators_of(Thread& t, std::span<Object* const> iterables) {

@@ -10,7 +10,7 @@ namespace {
 template <bool kDecisive>
 Result<bool> any_item_is(Thread& t, Object& iterable) {
   Ref<> iterator = TRY(get_iterator(t, iterable));
-  while (Ref<> item = TRY(next_item(t, *iterator))) {
+  while (Ref<> item = TRY(next_item_quickly(t, *iterator))) {
     if (TRY(is_true(t, *item)) == kDecisive) return kDecisive;
   }
   return !kDecisive;
@@ -42,7 +42,7 @@ Result<Ref<>> extreme(Thread& t, const Args& args) {
   Ref<> iterator = args.count == 1 ? TRY(get_iterator(t, args[0])) : nullptr;
   Ref<> best, best_score;
   for (Size i = 0;; ++i) {
-    Ref<> item = iterator ? TRY(next_item(t, *iterator)) : retain(i < args.count ? args.values[i] : nullptr);
+    Ref<> item = iterator ? TRY(next_item_quickly(t, *iterator)) : retain(i < args.count ? args.values[i] : nullptr);
     if (!item) break;
     Ref<> score = key != nullptr && !t.is_none(*key) ? TRY(call(t, *key, item)) : retain(item);
     if (best && !TRY(is_better<kBetter>(t, *score, *best_score))) continue;
@@ -69,20 +69,20 @@ Result<Ref<>> builtin_sum(Thread& t, Object& iterable, Object& start) {
     Ref<> item;
     if (total->type == t.types.integer && total->as<Int>().is_word()) {
       int64_t sum = total->as<Int>().word_value();
-      for (int64_t next = 0; (item = TRY(next_item(t, *iterator))); sum = next) {
+      for (int64_t next = 0; (item = TRY(next_item_quickly(t, *iterator))); sum = next) {
         if (!is_plain_word(t, *item) || __builtin_add_overflow(sum, item->as<Int>().word_value(), &next)) break;
         item = nullptr;
       }
       total = TRY(Int::make(t, sum));
     } else if (total->type == t.types.floating) {
       double sum = total->as<Float>().value;
-      for (; (item = TRY(next_item(t, *iterator))); item = nullptr) {
+      for (; (item = TRY(next_item_quickly(t, *iterator))); item = nullptr) {
         if (item->type != t.types.floating && !is_plain_word(t, *item)) break;
         sum += is<Float>(*item) ? item->as<Float>().value : static_cast<double>(item->as<Int>().word_value());
       }
       total = TRY(Float::make(t, sum));
     } else {
-      item = TRY(next_item(t, *iterator));
+      item = TRY(next_item_quickly(t, *iterator));
     }
     if (!item) return total;
     total = TRY(binary_operation(t, *total, *item, BinaryOp::Add));

@@ -1,5 +1,6 @@
 #include "modules/sre/char_class.h"
 
+#include <algorithm>
 #include <cctype>
 
 #include "base/ascii.h"
@@ -145,8 +146,14 @@ CharClass::CharClass(std::span<const Word> item) : item_(item.begin(), item.end(
   }
   if (code == Code::Literal || code == Code::LiteralIgnore) may_contain_wide_ = item[1] > 255;
   if (code == Code::In || code == Code::InIgnore) may_contain_wide_ = any_member(&item[2], member_may_be_wide);
-  if (code != Code::In) {
-    for (char32_t c = 0; c < table_size_; ++c) table_[c] = interpret(c);
+  if (table_size_ == 0) return;
+  if (!is_set(code)) {
+    // All characters but one, and its capital, are alike to a literal or a dot.
+    char32_t odd_one = item.size() > 1 ? item[1] : '\n';
+    std::fill_n(table_, table_size_, interpret(odd_one == 0 || odd_one == ' ' ? 1 : 0));
+    for (char32_t c : {odd_one, static_cast<char32_t>(odd_one - ('a' - 'A'))}) {
+      if (c < table_size_) table_[c] = interpret(c);
+    }
     return;
   }
   // The first member that has a character decides, as in set_contains(), so a negation flips only the undecided ones.
@@ -163,6 +170,9 @@ CharClass::CharClass(std::span<const Word> item) : item_(item.begin(), item.end(
     }
   }
   for (char32_t c = 0; c < table_size_; ++c) table_[c] = is_decided[c] ? table_[c] : negated;
+  if (code == Code::In) return;
+  for (char32_t c = 'A'; c < table_size_; ++c)
+    table_[c] = table_[code == Code::InIgnore ? ascii::to_lower(c) : unicode::to_lower(c)];
 }
 
 std::optional<char32_t> CharClass::sole_exception() const {

@@ -142,12 +142,13 @@ Result<Ref<List>> list_of_arguments(Thread& t, const std::vector<std::string>& t
 }
 
 Result<void> add_options(Thread& t, Module& module, const Config& config) {
-  TRY(module.add(t, "flags",
-                 make_struct_sequence<kFlagFields>(
-                     t, kFlagsSpec, 0, +config.inspect, +config.interactive, config.optimize, +!config.write_bytecode,
-                     +!config.user_site, +!config.import_site, +!config.use_environment, config.verbose,
-                     config.bytes_warning, +config.quiet, +(config.hash_seed != 0U), +config.isolated, config.dev_mode,
-                     +config.utf8_mode, +config.warn_default_encoding, config.safe_path, config.int_max_str_digits)));
+  TRY(module.add(
+      t, "flags",
+      make_struct_sequence<kFlagFields>(
+          t, kFlagsSpec, config.debug, +config.inspect, +config.interactive, config.optimize, +!config.write_bytecode,
+          +!config.user_site, +!config.import_site, +!config.use_environment, config.verbose, config.bytes_warning,
+          +config.quiet, +(config.hash_seed != 0U), +config.isolated, config.dev_mode, +config.utf8_mode,
+          +config.warn_default_encoding, config.safe_path, config.int_max_str_digits)));
   TRY(module.add(t, "argv",
                  list_of_arguments(t, config.arguments.empty() ? std::vector<std::string>{""} : config.arguments)));
   TRY(module.add(t, "orig_argv", list_of_arguments(t, config.original_arguments)));

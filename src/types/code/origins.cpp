@@ -6,7 +6,6 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "object/block_notes.h"
 #include "object/bytes.h"
 #include "object/characters.h"
 #include "object/frame.h"
@@ -163,7 +162,7 @@ class CodeSearch {
 };
 
 uint64_t compilation_of(Thread& t, Object& object) {
-  if (uint64_t noted = compilation_in(note_of(block_of(object)), object)) return noted;
+  if (uint64_t noted = compilation_in(Heap::note_of(block_of(object)), object)) return noted;
   if (Code* code = object.refcount > 1 ? CodeSearch(t, object).run() : nullptr) return number_of_loaded(t, *code);
   const auto& survivors = t.state<CompilationLog>().survivors;
   auto latest = std::find_if(survivors.rbegin(), survivors.rend(), [&](Survivor s) { return s.address == &object; });
@@ -178,7 +177,7 @@ class SurvivorList {
     if (depth > kDeepestConstant) return;
     for_each_item(container, [&](Object& item) {
       if (!can_be_constant(t_, item) || item.refcount > kLeastLastingRefcount) return;
-      if ((is<Str>(item) && item.as<Str>().is_interned) || note_of(block_of(item)) != 0) return;
+      if ((is<Str>(item) && item.as<Str>().is_interned) || Heap::note_of(block_of(item)) != 0) return;
       bool item_survives = survives || item.refcount > 1;
       if (item_survives) add(item);
       add_items(item, item_survives, depth + 1);
@@ -242,7 +241,7 @@ Result<Ref<>> as_constant(Thread& t, Ref<> value, uint64_t compilation) {
   bool points_into_itself = is<Set>(*value) && value->as<Set>().table == value->as<Set>().inline_table;
   size_t prefix = value->type->prefix_size;
   if (is_tracked) Collector::untrack(*value);
-  auto* block = static_cast<char*>(attach_note(t.heap, block_of(*value), note_for(*value, compilation)));
+  auto* block = static_cast<char*>(t.heap.attach_note(block_of(*value), note_for(*value, compilation)));
   if (block != nullptr) {
     (void)value.release();
     value = adopt(reinterpret_cast<Object*>(block + prefix));

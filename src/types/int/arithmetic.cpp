@@ -17,7 +17,7 @@ constexpr int64_t kLargestExactInDouble = int64_t{1} << 53;
 
 bool both_words(const Int& a, const Int& b) { return a.is_word() && b.is_word(); }
 
-IntResult add_signed(Thread& t, digits::Signed a, digits::Signed b) {
+[[gnu::always_inline]] inline IntResult add_signed(Thread& t, digits::Signed a, digits::Signed b) {
   bool same_sign = a.negative == b.negative;
   if (same_sign ? a.magnitude.size() < b.magnitude.size() : digits::compare(a.magnitude, b.magnitude) < 0)
     std::swap(a, b);

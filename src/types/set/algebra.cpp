@@ -1,6 +1,7 @@
 // Operations on whole sets. Where an operand is a set or a dict, its stored hashes are reused.
 #include "object/dict.h"
 #include "object/protocols.h"
+#include "types/sequence.h"
 #include "types/set/set.h"
 
 namespace imugi {
@@ -18,7 +19,7 @@ Result<void> for_each_hashed(Thread& t, Object& iterable, Visit visit) {
     return t.charge(dict->size);
   }
   Ref<> iterator = TRY(get_iterator(t, iterable));
-  while (Ref<> key = TRY(next_item(t, *iterator))) TRY(visit(*key, TRY(hash(t, *key))));
+  while (Ref<> key = TRY(next_item_quickly(t, *iterator))) TRY(visit(*key, TRY(hash(t, *key))));
   return {};
 }
 
