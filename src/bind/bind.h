@@ -73,9 +73,20 @@ Thunk<F, Self, std::index_sequence_for<P...>, P...> self_thunk(R (*)(Thread&, Se
 // Not defined: reaching it in a constant expression is the compile-time error.
 void signature_does_not_match_the_function();
 
+// `text` starts with a parameter.
+constexpr PlainDefault plain_default_of(std::string_view text) {
+  constexpr std::string_view kSpellings[] = {"=?", "=None", "=False", "=True", "=-1", "=0", "=1"};
+  text.remove_prefix(text.find_first_of("=,)"));
+  text = text.substr(0, text.find_first_of(",)"));
+  int kind = 0;
+  while (kind < static_cast<int>(PlainDefault::Other) && kSpellings[kind] != text) ++kind;
+  return static_cast<PlainDefault>(kind);
+}
+
 template <class T>
 constexpr Method row(const char* signature, const char* doc, Method::Binding binding) {
-  int count = 0;
+  Method method{signature, T::run, doc, T::kArity, T::kArity, binding, T::kRaw};
+  size_t count = 0;
   bool has_star = false;
   bool at_start = false;
   for (const char* c = signature; *c != 0; ++c) {
@@ -84,14 +95,23 @@ constexpr Method row(const char* signature, const char* doc, Method::Binding bin
       while (*c != '\'');
     } else if (at_start && *c != ' ') {
       has_star = has_star || *c == '*';
-      if (*c != '$' && *c != '/' && *c != ')' && !(*c == '*' && c[1] == ',')) ++count;
+      if (*c != '$' && *c != '/' && *c != ')' && !(*c == '*' && c[1] == ',')) {
+        bool is_bracketed = std::string_view(signature, c + 1).find('[') != std::string_view::npos;
+        PlainDefault value = T::kArity > Method::kShortArity ? PlainDefault::Other
+                             : is_bracketed                  ? PlainDefault::Omitted
+                                                             : plain_default_of(c);
+        if (value == PlainDefault::Other) method.fewest_direct = static_cast<uint8_t>(count + 1);
+        if (value != PlainDefault::Other && count < Method::kShortArity) method.defaults[count] = value;
+        ++count;
+      }
       at_start = false;
     } else if (*c == '(' || *c == ',') {
       at_start = true;
     }
   }
   if (!T::kRaw && count != T::kArity) signature_does_not_match_the_function();
-  return {signature, T::run, doc, T::kArity, has_star || T::kRaw ? Method::kNeverDirect : T::kArity, binding, T::kRaw};
+  if (has_star || T::kRaw) method.direct_count = method.fewest_direct = Method::kNeverDirect;
+  return method;
 }
 
 template <auto F, class Pointer = decltype(F)>

@@ -254,6 +254,11 @@ Result<Ref<>> bind_and_invoke(Thread& t, const Method& method, Object* self, con
     return method.thunk(t, self, bound, method);
   }
   // Most calls only leave out some defaults, or pass *args.
+  if (args.keywords == nullptr && method.takes_directly(args.count)) {
+    method.add_defaults(t, bound, 0);
+    for (Size i = 0; i < args.count; ++i) bound[i] = args.values[i];
+    return method.thunk(t, self, bound, method);
+  }
   const auto* signature = static_cast<const Signature*>(t.statics.find(&method));
   if (signature == nullptr || args.keywords != nullptr || args.count < signature->fewest_without_keywords ||
       (args.count > signature->positional && signature->rest_index < 0)) [[unlikely]] {

@@ -67,16 +67,23 @@ Op specialised_call(Thread& t, Frame& frame, Instruction& site, Object& callee, 
   auto is_direct = [&](Object* builtin, size_t arity) { return &callee == builtin && count == arity && !has_keywords; };
   if (type == t.types.function) return Op::CallPython;
   if (type == t.types.native_function) {
-    return is_direct(t.interpreter.builtin_len, 1)          ? Op::CallLen
-           : is_direct(t.interpreter.builtin_isinstance, 2) ? Op::CallIsInstance
-                                                            : Op::CallNative;
+    if (is_direct(t.interpreter.builtin_len, 1)) return Op::CallLen;
+    if (is_direct(t.interpreter.builtin_isinstance, 2)) return Op::CallIsInstance;
+    bool is_short = !has_keywords && callee.as<NativeFunction>().method->takes_directly(count);
+    return is_short && count == 1 ? Op::CallNative1 : is_short && count == 2 ? Op::CallNative2 : Op::CallNative;
   }
   if (type == t.types.method_descriptor && first != nullptr) {
     if (is_direct(t.interpreter.list_append, 2) && first->type == t.types.list) return Op::CallAppend;
+    auto& descriptor = callee.as<Descriptor>();
+    constexpr Op kShortForms[] = {Op::CallNativeMethod0, Op::CallNativeMethod1, Op::CallNativeMethod2};
+    if (!has_keywords && count <= std::size(kShortForms) && first->type == descriptor.owner.get() &&
+        descriptor.method->takes_directly(count - 1)) {
+      return kShortForms[count - 1];
+    }
     Size keyword_count = has_keywords ? (*frame.code->constants)[site.imm].as<Tuple>().size : 0;
     // The receiver must be positional whichever way the callee comes.
     if (site.b > keyword_count + 1 || !has_keywords) {
-      if (first->type->is_subtype_of(*callee.as<Descriptor>().owner)) return Op::CallNativeMethod;
+      if (first->type->is_subtype_of(*descriptor.owner)) return Op::CallNativeMethod;
     }
   }
   if (is_bound_python_function(t, callee)) return Op::CallBound;

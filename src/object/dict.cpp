@@ -109,14 +109,6 @@ bool has_same_items(Tuple& one, Tuple& other) {
   return position;
 }
 
-[[gnu::always_inline]] inline Result<Hash> hash_key(Thread& t, Object& key) {
-  if (key.type == t.types.integer && key.as<Int>().is_compact()) {
-    int64_t value = key.as<Int>().compact_value();
-    return value == -1 ? -2 : value;
-  }
-  return hash(t, key);
-}
-
 [[gnu::always_inline]] inline void append_entry(DictTable& table, Hash hash, Object* key, Object* value) {
   Probe probe(table, hash);
   while (probe.read() >= kFirstEntrySlot) probe.advance();
@@ -217,7 +209,7 @@ Result<Object*> Dict::get(Thread& t, Object& key, Hash hash) {
   return position == kAbsent ? nullptr : entry(position).value;
 }
 
-Result<Object*> Dict::get(Thread& t, Object& key) { return get(t, key, TRY(hash_key(t, key))); }
+Result<Object*> Dict::get(Thread& t, Object& key) { return get(t, key, TRY(hash(t, key))); }
 
 Object* Dict::find(Thread& t, Str& name) {
   Size position = find_quickly(table, name, name.hash());
@@ -247,14 +239,14 @@ Result<void> Dict::set(Thread& t, Object& key, Hash hash, Ref<> value) {
 }
 
 Result<void> Dict::set(Thread& t, Object& key, Ref<> value) {
-  Hash hash = TRY(hash_key(t, key));
+  Hash hash = TRY(imugi::hash(t, key));
   return set(t, key, hash, std::move(value));
 }
 
 Result<void> Dict::set(Thread& t, Literal name, Ref<> value) { return set(t, t.name(name), std::move(value)); }
 
 Result<Object*> Dict::set_default(Thread& t, Object& key, Object& value) {
-  Hash hash = TRY(hash_key(t, key));
+  Hash hash = TRY(imugi::hash(t, key));
   Size position = TRY(locate(t, *this, key, hash));
   if (position != kAbsent) return entry(position).value;
   TRY(insert_new(t, key, hash, retain(value)));
@@ -284,7 +276,7 @@ Maybe Dict::pop(Thread& t, Object& key, Hash hash) {
   return std::move(vacate(*this, position).value);
 }
 
-Maybe Dict::pop(Thread& t, Object& key) { return pop(t, key, TRY(hash_key(t, key))); }
+Maybe Dict::pop(Thread& t, Object& key) { return pop(t, key, TRY(hash(t, key))); }
 
 Result<void> Dict::move_to_end(Thread& t, Size position, bool last) {
   if (!last) return rebuild(t, *this, size * 2, position, size / 2);

@@ -104,6 +104,10 @@ void Interpreter::make_singletons(Thread& t) {
   if (ints == nullptr) abort_for_lack_of_memory();
   singletons.cached_ints = ints + kCachedIntStride * -kSmallestCachedInt;
   t.singletons = singletons;
+  auto plain_defaults =
+      std::to_array<Object*>({nullptr, singletons.none, singletons.booleans[0], singletons.booleans[1],
+                              &Int::cached(t, -1), &Int::cached(t, 0), &Int::cached(t, 1)});
+  t.singletons.plain_defaults = singletons.plain_defaults = plain_defaults;
   for (int value = kSmallestCachedInt; value <= kLargestCachedInt; ++value) {
     Int& cached = *new (&Int::cached(t, value)) Int();
     cached.refcount = kLastingRefcount;

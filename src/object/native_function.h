@@ -10,6 +10,7 @@ struct Method {
   // Converts `arity` bound arguments and calls the C++ function.
   using Thunk = Result<Ref<>> (*)(Thread&, Object* self, Object* const* arguments, const Method&);
   static constexpr uint8_t kNeverDirect = 255;
+  static constexpr size_t kShortArity = 3;
 
   const char* signature;  // "pop($self, index=-1, /)"
   Thunk thunk;
@@ -18,7 +19,16 @@ struct Method {
   uint8_t direct_count;  // With this many positional arguments and no keywords, nothing needs binding.
   Binding binding;
   bool is_raw;  // The function takes Args and checks them itself.
+  // A short signature also needs no binding for this many arguments or more, since the rest have plain defaults.
+  uint8_t fewest_direct;
+  PlainDefault defaults[kShortArity];
 
+  bool takes_directly(size_t count) const { return count >= fewest_direct && count <= arity && count <= kShortArity; }
+  // Completes the `count` arguments of such a call, which have room for kShortArity.
+  [[gnu::always_inline]] void add_defaults(Thread& t, Object** arguments, size_t count) const {
+    for (size_t i = count; i < kShortArity; ++i)
+      arguments[i] = t.singletons.plain_defaults[static_cast<int>(defaults[i])];
+  }
   std::string_view name() const {
     std::string_view text = signature;
     return text.substr(0, text.find('('));

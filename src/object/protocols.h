@@ -87,8 +87,12 @@ inline Result<bool> is_true(Thread& t, Object& object) {
   if (object.type == t.types.boolean) return &object == t.singletons.booleans[1];
   return is_true_slowly(t, object);
 }
-inline Result<Hash> hash(Thread& t, Object& object) {
+[[gnu::always_inline]] inline Result<Hash> hash(Thread& t, Object& object) {
   if (object.type == t.types.str) return object.as<Str>().hash();
+  if (object.type == t.types.integer && object.as<Int>().is_compact()) {
+    int64_t value = object.as<Int>().compact_value();
+    return value == -1 ? -2 : value;
+  }
   return object.type->slots.hash(t, object);
 }
 Result<Hash> refuse_hash(Thread& t, Object& object);  // The hash slot of an unhashable type.

@@ -1,6 +1,7 @@
 // A thread of Python execution: its pending exception, its frames, and the way to all of its interpreter's state.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <initializer_list>
 
@@ -19,6 +20,9 @@ inline constexpr int kLargestCachedInt = 256;
 inline constexpr size_t kCachedIntStride = 32;
 
 // The objects that an interpreter makes once. Each thread has a copy of these pointers.
+// The defaults that most short native signatures have.
+enum class PlainDefault : uint8_t { Omitted, None, False, True, MinusOne, Zero, One, Other };
+
 struct Singletons {
   Object* none;
   Object* booleans[2];
@@ -30,6 +34,7 @@ struct Singletons {
   char* cached_ints;        // The address of 0 among the cached ints, which lie kCachedIntStride apart.
   Str** latin1_characters;  // 256 each, filled on first use by Str::from_character() and Bytes::from_byte().
   Bytes** single_bytes;
+  std::array<Object*, static_cast<int>(PlainDefault::Other)> plain_defaults;
 };
 
 // The exception that an `except` block is handling. A generator links in its own while it runs.

@@ -92,7 +92,7 @@
 
 // X(name, variants, general form). A specialised form checks, then acts; on a miss the general form runs and may
 // choose again. A Digit form is for ints from 0 to 2**30 - 1, a Word form for any of two digits, and a Real form for a
-// float with an int.
+// float with an int. A number after a call is its count of arguments.
 #define IMUGI_SPECIALISED_OPS(X)                 \
   X(LoadGlobalCached, "L", LoadGlobal)           \
   X(LoadBuiltinCached, "L", LoadGlobal)          \
@@ -179,7 +179,12 @@
   X(CallRange, "", Call)                         \
   X(CallSuper, "", Call)                         \
   X(CallNative, "", Call)                        \
+  X(CallNative1, "", Call)                       \
+  X(CallNative2, "", Call)                       \
   X(CallNativeMethod, "", Call)                  \
+  X(CallNativeMethod0, "", Call)                 \
+  X(CallNativeMethod1, "", Call)                 \
+  X(CallNativeMethod2, "", Call)                 \
   X(CallLen, "", Call)                           \
   X(CallIsInstance, "", Call)                    \
   X(CallAppend, "", Call)                        \

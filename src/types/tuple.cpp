@@ -34,8 +34,7 @@ Result<Hash> tuple_hash(Thread& t, Tuple& self) {
   TRY(t.charge());  // Tuples that share their parts can take exponential time.
   uint64_t state = kPrime5;
   for (Object* item : self) {
-    bool is_own_hash = item->type == t.types.integer && static_cast<size_t>(item->as<Int>().size) <= 1;
-    Hash lane = is_own_hash ? item->as<Int>().digits[0] : TRY(hash(t, *item));
+    Hash lane = TRY(hash(t, *item));
     state = std::rotl(state + lane * kPrime2, 31) * kPrime1;
   }
   state += self.size ^ kPrime5 ^ 3527539;

@@ -53,8 +53,11 @@ struct CallOperands {
     Object* result = raw(call(make_args(values, count, keywords())));
     if (owns_callee) decref(callee);
     unrolled(count, [&](size_t i) INLINE_LAMBDA { decref(values[i]); });
+    return give_and_poll(result, m.ip->width);
+  }
+  IMUGI_INLINE Step give_and_poll(Object* result, ptrdiff_t units) const {
     if (UNLIKELY(result == nullptr)) return Step::Error;
-    if (LIKELY(!m.t.poll_due())) return m.give(result, m.ip->width);
+    if (LIKELY(!m.t.poll_due())) return m.give(result, units);
     m.value = result;
     return Step::PollAfterCall;
   }

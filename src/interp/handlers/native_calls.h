@@ -36,6 +36,44 @@ HANDLER(CallNativeMethod) {
                            INLINE_LAMBDA { return invoke(m.t, *descriptor.method, &args[0], args.without_first()); });
 }
 
+// Calls a method that takes_directly() its arguments. With kSelves = 1 the first operand is its receiver.
+template <size_t kSelves, size_t kArguments>
+IMUGI_INLINE Step call_directly(const auto& call, const Method& method, Object* bound_self) {
+  auto& m = call.m;
+  GUARD(method.takes_directly(kArguments));
+  Object* values[kSelves + Method::kShortArity];
+  unrolled(kSelves + kArguments, [&](size_t i) INLINE_LAMBDA { values[i] = m.own_listed(call.listed[i]); });
+  if (method.arity != kArguments) method.add_defaults(m.t, values + kSelves, kArguments);
+  m.save_ip();
+  Object* result = raw(method.thunk(m.t, kSelves != 0 ? values[0] : bound_self, values + kSelves, method));
+  if (call.owns_callee) decref(call.callee);
+  unrolled(kSelves + kArguments, [&](size_t i) INLINE_LAMBDA { decref(values[i]); });
+  return call.give_and_poll(result, 2);
+}
+
+template <size_t kArguments>
+IMUGI_INLINE Step call_short_function(auto& m) {
+  CallOperands call(m);
+  GUARD(call.callee->type == m.t.types.native_function && call.count == kArguments);
+  auto& function = call.callee->template as<NativeFunction>();
+  return call_directly<0, kArguments>(call, *function.method, function.self.get());
+}
+
+template <size_t kArguments>
+IMUGI_INLINE Step call_short_method(auto& m) {
+  CallOperands call(m);
+  GUARD(call.callee->type == m.t.types.method_descriptor && call.count == kArguments + 1);
+  auto& descriptor = call.callee->template as<Descriptor>();
+  GUARD(call[0]->type == descriptor.owner.get());
+  return call_directly<1, kArguments>(call, *descriptor.method, nullptr);
+}
+
+HANDLER(CallNative1) { return call_short_function<1>(m); }
+HANDLER(CallNative2) { return call_short_function<2>(m); }
+HANDLER(CallNativeMethod0) { return call_short_method<0>(m); }
+HANDLER(CallNativeMethod1) { return call_short_method<1>(m); }
+HANDLER(CallNativeMethod2) { return call_short_method<2>(m); }
+
 HANDLER(CallType) {
   CallOperands call(m);
   GUARD(call.callee == m.t.types.type && call.count == 1);

@@ -17,12 +17,15 @@ constexpr int64_t kLargestExactInDouble = int64_t{1} << 53;
 
 bool both_words(const Int& a, const Int& b) { return a.is_word() && b.is_word(); }
 
-[[gnu::always_inline]] inline IntResult add_signed(Thread& t, digits::Signed a, digits::Signed b) {
-  bool same_sign = a.negative == b.negative;
-  if (same_sign ? a.magnitude.size() < b.magnitude.size() : digits::compare(a.magnitude, b.magnitude) < 0)
-    std::swap(a, b);
-  return build_int(t, a.magnitude.size() + same_sign, a.negative, [&](Digit* out) {
-    return same_sign ? digits::add(out, a.magnitude, b.magnitude) : digits::subtract(out, a.magnitude, b.magnitude);
+// a + b, with b's sign given.
+IntResult add_signed(Thread& t, const Int& a, const Int& b, bool b_is_negative) {
+  bool same_sign = a.is_negative() == b_is_negative;
+  bool b_leads =
+      same_sign ? digits_of(a).size() < digits_of(b).size() : digits::compare(digits_of(a), digits_of(b)) < 0;
+  const Int &larger = b_leads ? b : a, &smaller = b_leads ? a : b;
+  return build_int(t, digits_of(larger).size() + same_sign, b_leads ? b_is_negative : a.is_negative(), [&](Digit* out) {
+    return same_sign ? digits::add(out, digits_of(larger), digits_of(smaller))
+                     : digits::subtract(out, digits_of(larger), digits_of(smaller));
   });
 }
 
@@ -128,12 +131,12 @@ int compare_ints(Int& a, Int& b) {
 
 IntResult int_add(Thread& t, Int& a, Int& b) {
   if (both_words(a, b)) return Int::make(t, a.word_value() + b.word_value());
-  return add_signed(t, signed_digits_of(a), signed_digits_of(b));
+  return add_signed(t, a, b, b.is_negative());
 }
 
 IntResult int_subtract(Thread& t, Int& a, Int& b) {
   if (both_words(a, b)) return Int::make(t, a.word_value() - b.word_value());
-  return add_signed(t, signed_digits_of(a), {digits_of(b), !b.is_negative()});
+  return add_signed(t, a, b, !b.is_negative());
 }
 
 IntResult int_multiply(Thread& t, Int& a, Int& b) {

@@ -1,5 +1,6 @@
 // Finding, adding and removing single elements.
 #include <bit>
+#include <cstring>
 
 #include "types/sequence.h"
 #include "types/set/set.h"
@@ -44,11 +45,6 @@ class SetProbe {
   size_t unused_bits_, mask_, start_, index_, last_;
 };
 
-[[gnu::always_inline]] inline Result<Hash> hash_element(Thread& t, Object& key) {
-  bool is_own_hash = key.type == t.types.integer && key.as<Int>().is_compact() && key.as<Int>().compact_value() != -1;
-  return is_own_hash ? Result<Hash>(key.as<Int>().compact_value()) : hash(t, key);
-}
-
 }  // namespace
 
 Result<Ref<Set>> Set::make(Thread& t, Type& type) { return allocate<Set>(t, type); }
@@ -77,9 +73,9 @@ Result<Ref<Set>> Set::make(Thread& t, Type& type) { return allocate<Set>(t, type
   }
 }
 
-Result<bool> Set::contains(Thread& t, Object& key) { return contains(t, key, TRY(hash_element(t, key))); }
-Result<void> Set::add(Thread& t, Object& key) { return add(t, key, TRY(hash_element(t, key))); }
-Result<bool> Set::discard(Thread& t, Object& key) { return discard(t, key, TRY(hash_element(t, key))); }
+Result<bool> Set::contains(Thread& t, Object& key) { return contains(t, key, TRY(hash(t, key))); }
+Result<void> Set::add(Thread& t, Object& key) { return add(t, key, TRY(hash(t, key))); }
+Result<bool> Set::discard(Thread& t, Object& key) { return discard(t, key, TRY(hash(t, key))); }
 
 Result<bool> Set::contains(Thread& t, Object& key, Hash hash) {
   SetEntry* deleted = nullptr;
@@ -134,7 +130,7 @@ Result<void> Set::rebuild(Thread& t, Size more_than) {
   SetEntry* old = table;
   if (old == inline_table) old = std::copy_n(inline_table, kInlineEntries, saved) - kInlineEntries;
   size_t old_capacity = std::exchange(mask, capacity - 1) + 1;
-  std::fill_n(table = fresh, capacity, SetEntry{});
+  std::memset(table = fresh, 0, capacity * sizeof(SetEntry));
   fill = size;
   for (size_t i = 0; i < old_capacity; ++i) {
     if (old[i].key != nullptr) place_distinct(old[i]);
@@ -184,10 +180,19 @@ void Set::traverse(Visitor& visit) {
 
 void Set::clear() {
   // The set is empty before any __del__ can look at it.
-  Set old{};
-  swap_elements(old);
-  for (size_t i = 0; i <= old.mask; ++i) decref_if_any(old.table[i].key);
-  if (old.table != old.inline_table) free_buffer(old.table);
+  SetEntry saved[kInlineEntries];
+  SetEntry* old = std::exchange(table, inline_table);
+  if (old == inline_table) old = static_cast<SetEntry*>(std::memcpy(saved, inline_table, sizeof saved));
+  std::memset(inline_table, 0, sizeof inline_table);
+  mask = kInlineEntries - 1;
+  fill = 0;
+  SetEntry* entry = old;
+  for (Size left = std::exchange(size, 0); left > 0; ++entry) {
+    if (entry->key == nullptr) continue;
+    --left;
+    decref(entry->key);
+  }
+  if (old != saved) free_buffer(old);
 }
 
 }  // namespace imugi
