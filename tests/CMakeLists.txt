@@ -43,6 +43,8 @@ if(TARGET imugi)
   endif()
   add_test(NAME scripts COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run.py
     --imugi $<TARGET_FILE:imugi> --timeout ${seconds_per_script})
+  set_tests_properties(scripts PROPERTIES
+    ENVIRONMENT "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/foreign_leaks.supp':print_suppressions=0")
 endif()
 
 # The reference for the compiler is CPython 3.11 itself. The minimum leaves room for 3.11 releases other than 3.11.2.
