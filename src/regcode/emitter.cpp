@@ -210,7 +210,7 @@ Result<Executable*> Emitter::finish(Analysis& analysis) {
   }
   for (Handler& handler : analysis.handlers) handler.target = labels_[handler.target];
   for (Size i = 0; i < units_.size(); i += units_[i].width) complete(i);
-  while (constants_.size() == 0 || constants_.size() % Executable::kConstantsCopiedAtOnce != 0)
+  while (constants_.empty() || constants_.size() % Executable::kConstantsCopiedAtOnce != 0)
     TRY(constants_.push(t_, nullptr));
 
   size_t size = sizeof(Executable) + bytes_of(units_) + bytes_of(constants_) + bytes_of(sites_) + bytes_of(entries_) +
