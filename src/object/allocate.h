@@ -89,7 +89,7 @@ template <class T>
 Result<Ref<T>> allocate_leaf(Thread& t, Type& type, size_t size = sizeof(T)) {
   auto* object = static_cast<T*>(t.heap.allocate(size, Heap::Use::Object));
   if (object == nullptr) [[unlikely]]
-    return t.allocation_failed(size);
+    return t.raise_no_memory();
   object->refcount = 1;
   object->type = &type;
   return adopt(object);
@@ -104,7 +104,7 @@ template <class T>
 Result<Ref<T>> allocate_tracked(Thread& t, Type& type, size_t size = sizeof(T)) {
   auto* links = static_cast<CollectorLinks*>(t.heap.allocate(sizeof(CollectorLinks) + size, Heap::Use::Object));
   if (links == nullptr) [[unlikely]]
-    return t.allocation_failed(size);
+    return t.raise_no_memory();
   auto* object = static_cast<T*>(links->object());
   object->refcount = 1;
   object->type = &type;
@@ -117,7 +117,7 @@ Result<Ref<T>> allocate_tracked(Thread& t, Type& type, size_t size = sizeof(T)) 
 template <class T>
 Result<void> resize_leaf(Thread& t, Ref<T>& object, size_t size) {
   void* moved = t.heap.reallocate(object.get(), size, Heap::Use::Object);
-  if (moved == nullptr) return t.allocation_failed(size);
+  if (moved == nullptr) return t.raise_no_memory();
   (void)object.release();
   object = adopt(static_cast<T*>(moved));
   return {};

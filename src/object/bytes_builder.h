@@ -33,20 +33,20 @@ class BytesBuilder {
   void truncate(Size size) { size_ = size; }
 
   Size size() const { return size_; }
-  bool failed() const { return refused_ != 0; }
+  bool failed() const { return refused_; }
   std::string_view view() const { return {data_, static_cast<size_t>(size_)}; }
   Result<Ref<Bytes>> finish() {
-    if (refused_ != 0) return thread_.allocation_failed(refused_);
+    if (refused_) return thread_.raise_no_memory();
     return Bytes::make(thread_, view());
   }
 
  private:
   [[gnu::noinline]] bool grow(Size count) {
-    if (refused_ != 0) return false;
+    if (refused_) return false;
     size_t capacity = static_cast<size_t>(size_) + size_ / 2 + (count < kMaxSize / 2 ? count : kMaxSize / 2);
     void* data = thread_.heap.reallocate(data_ != initial_ ? data_ : nullptr, capacity, Heap::Use::Buffer);
     if (data == nullptr) {
-      refused_ = capacity;
+      refused_ = true;
       return false;
     }
     if (data_ == initial_) std::memcpy(data, initial_, size_);
@@ -59,7 +59,7 @@ class BytesBuilder {
   char* data_ = initial_;
   Size size_ = 0;
   Size capacity_ = sizeof(initial_);
-  size_t refused_ = 0;  // The size of the allocation that failed.
+  bool refused_ = false;
   char initial_[256];
 };
 

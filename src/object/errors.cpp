@@ -59,7 +59,9 @@ Failure Thread::raise(Ref<> exception) {
   return restore_error(exception.cast<Exception>());
 }
 
-Failure Thread::raise_no_memory() {
+Failure Thread::raise_no_memory() { return heap.is_limited() ? trip(Limit::Memory) : raise_memory_error(); }
+
+Failure Thread::raise_memory_error() {
   Type& memory_error = type(exc::MemoryError);
   Heap::Unlimited unlimited(heap);
   // If even this much cannot be had, the allocation comes back here and finds the spare in use.
@@ -74,7 +76,7 @@ Failure Thread::raise_no_memory() {
 Failure Thread::trip(Limit limit) {
   tripped = limit;
   request_poll();
-  if (limit == Limit::Memory) return raise_no_memory();
+  if (limit == Limit::Memory) return raise_memory_error();
   Heap::Unlimited unlimited(heap);
   return raise(exc::RuntimeError, "the limit on steps was reached");
 }

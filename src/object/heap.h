@@ -59,10 +59,7 @@ class Heap {
   size_t bytes_in_use() const { return bytes_in_use_; }
   size_t count_blocks() const;
   void set_limit(size_t bytes) { limit_ = bytes; }
-  // Whether an allocation of this size would pass the limit, rather than merely fail.
-  bool would_exceed_limit(size_t size) const {
-    return limit_ != SIZE_MAX && (size > limit_ || bytes_in_use_ + size + kPageSize > limit_);
-  }
+  bool is_limited() const { return limit_ != SIZE_MAX; }
 
   // Hears of every block from now on, and must not use this heap while it listens. Watched blocks are all large, so
   // the quick paths need no test for an observer.
@@ -123,6 +120,9 @@ class Heap {
     return reinterpret_cast<Page*>(reinterpret_cast<uintptr_t>(pointer) & ~(kPageSize - 1));
   }
 
+  bool would_exceed_limit(size_t size) const {
+    return is_limited() && (size > limit_ || bytes_in_use_ + size + kPageSize > limit_);
+  }
   void* allocate_slowly(size_t size, Use use);
   void* allocate_large(size_t size);
   void* reallocate_large(void* pointer, size_t size);

@@ -86,7 +86,7 @@ void for_each_member(Object& object, F&& f) {
   if (extra > kMaxSize / 2) return t.raise_no_memory();
   size_t size = type.prefix_size + type.basic_size + extra;
   auto* block = static_cast<char*>(t.heap.allocate(size, Heap::Use::Object));
-  if (block == nullptr) return t.allocation_failed(size);
+  if (block == nullptr) return t.raise_no_memory();
   if (constexpr size_t kShort = 96; size <= kShort && size >= kShort / 2) {
     // Two stores of a known size, overlapping, are much quicker than a call.
     std::memset(block, 0, kShort / 2);

@@ -19,7 +19,7 @@ bool StrBuilder::grow(Size count, char32_t largest) {
     bool moves = width != width_ || data_ == initial_;
     void* data = thread_.heap.reallocate(moves ? nullptr : data_, capacity * width, Heap::Use::Buffer);
     if (data == nullptr) {
-      refused_ = capacity * width;
+      refused_ = true;
       capacity_ = size_;
       return false;
     }
@@ -83,7 +83,7 @@ Result<void> StrBuilder::append_repr(Object& object) {
 }
 
 Result<Ref<Str>> StrBuilder::finish() {
-  if (failed()) return thread_.allocation_failed(refused_);
+  if (failed()) return thread_.raise_no_memory();
   if (size_ <= 1 && width_ == 1) return Str::from_characters(thread_, data_, size_);
   Ref<Str> result = TRY(Str::uninitialized(thread_, size_, bound_));
   copy_bytes(result->storage, data_, size_ * width_);

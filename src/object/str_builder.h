@@ -30,7 +30,7 @@ class StrBuilder {
   Result<void> append_repr(Object& object);
 
   Size size() const { return size_; }
-  bool failed() const { return refused_ != 0; }
+  bool failed() const { return refused_; }
   Result<Ref<Str>> finish();
 
  private:
@@ -48,7 +48,7 @@ class StrBuilder {
   Size capacity_ = sizeof(initial_);  // In characters.
   char32_t bound_ = 0x7f;
   uint8_t width_ = 1;
-  size_t refused_ = 0;  // The size of the allocation that failed.
+  bool refused_ = false;
   alignas(4) uint8_t initial_[256];
 };
 

@@ -149,12 +149,8 @@ Result<void> Thread::poll() {
 
 Result<void*> Thread::reallocate_buffer(void* buffer, size_t size) {
   void* moved = heap.reallocate(buffer, size, Heap::Use::Buffer);
-  if (moved == nullptr) return allocation_failed(size);
+  if (moved == nullptr) return raise_no_memory();
   return moved;
-}
-
-Failure Thread::allocation_failed(size_t size) {
-  return heap.would_exceed_limit(size) ? trip(Limit::Memory) : raise_no_memory();
 }
 
 Str& Thread::make_name(Literal literal) {

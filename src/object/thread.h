@@ -93,7 +93,8 @@ class Thread {
   Failure raise_with(exc id, Object& argument);  // With this one argument, even if it is a tuple.
   Failure raise_with(Type& type, Object& argument);
   Failure raise(Ref<> exception);  // An instance. Its __context__ becomes the exception being handled.
-  Failure raise_no_memory();
+  // Under a limit on memory this trips the limit, whoever refused and for whatever size.
+  [[gnu::cold]] Failure raise_no_memory();
   // The OSError subclass for an errno value. After EINTR a signal handler's exception takes its place.
   Failure raise_os_error(int number, Object* filename = nullptr, Object* other_filename = nullptr);
 
@@ -122,11 +123,10 @@ class Thread {
   Result<void*> allocate_buffer(size_t size) {
     void* block = heap.allocate(size, Heap::Use::Buffer);
     if (block == nullptr) [[unlikely]]
-      return allocation_failed(size);
+      return raise_no_memory();
     return block;
   }
   Result<void*> reallocate_buffer(void* buffer, size_t size);
-  Failure allocation_failed(size_t size);
 
   // --- Polling ---
   // For long native loops: counts `work` steps, then runs signal handlers and checks limits. It keeps the GIL.
@@ -213,6 +213,7 @@ class Thread {
   void* add_state(const StateKey* key, void* state);
   [[gnu::cold]] Failure raise_formatted(exc id, const char* format, std::initializer_list<Piece> pieces);
   [[gnu::cold]] Failure raise_formatted(Type& type, const char* format, std::initializer_list<Piece> pieces);
+  Failure raise_memory_error();
   void schedule_poll();
 
   Exception* error_ = nullptr;

@@ -29,6 +29,15 @@ TEST(Limits, MemoryCapStopsAScript) {
   }
 }
 
+// Where every block is counted singly, this makes each kind of allocation the one that meets the cap.
+TEST(Limits, MemoryCapTripsWhereverItFalls) {
+  for (size_t extra = 0; extra < 256; extra += 8) {
+    Sandbox python({.memory_limit = (2 << 20) + extra});
+    python.run("items = None\nwhile True: items = [items, (items,)]");
+    EXPECT_EQ(python.tripped(), Limit::Memory) << extra;
+  }
+}
+
 TEST(Limits, StepCapStopsAScript) {
   for (const char* source : {
            "while True: pass",

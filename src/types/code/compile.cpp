@@ -67,7 +67,7 @@ Failure CompileSession::raise(const CompileError& error) {
                             exc::TypeError,   exc::SystemError,      exc::RecursionError};
   Thread& t = thread_;
   needs_more_input_ = error.kind == CompileError::Kind::NeedsMoreInput;
-  if (error.kind == CompileError::Kind::Memory) return t.raise_no_memory();
+  if (error.kind == CompileError::Kind::Memory) return t.raise(exc::MemoryError);  // Too deeply nested.
   if (error.kind > CompileError::Kind::Memory) return {};
   exc type = kTypes[static_cast<int>(error.kind)];
   if (error.line < 0 || error.kind > CompileError::Kind::Tab) {

@@ -248,7 +248,7 @@ Result<Ref<>> as_constant(Thread& t, Ref<> value, uint64_t compilation) {
   }
   if (points_into_itself) value->as<Set>().table = value->as<Set>().inline_table;
   if (is_tracked) t.collector.track(*value);
-  if (block == nullptr) return t.allocation_failed(Heap::usable_size(block_of(*value)));
+  if (block == nullptr) return t.raise_no_memory();
   return value;
 }
 
