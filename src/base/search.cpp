@@ -57,6 +57,23 @@ size_t find_bytes(std::span<const Char> text, std::span<const Char> needle, size
   }
 }
 
+// Bisects with the linear search, for a needle that nearly matches in many places.
+template <class Char>
+size_t find_last_by_halving(std::span<const Char> text, std::span<const Char> needle) {
+  size_t last = kNotFound;
+  for (size_t low = 0, end = text.size() - needle.size() + 1; low < end;) {
+    size_t middle = low + (end - low) / 2;
+    size_t found = find_bytes(text.first(end - 1 + needle.size()), needle, middle);
+    if (found == kNotFound) {
+      end = middle;
+    } else {
+      last = found;
+      low = found + 1;
+    }
+  }
+  return last;
+}
+
 template <class Char>
 size_t count_char(std::span<const Char> text, Char wanted) {
   constexpr size_t kStep = Block<Char>::kSize, kMostPerLane = 127;
@@ -96,11 +113,14 @@ size_t find_last(std::span<const Char> text, std::span<const Char> needle) {
   if (needle.empty()) return text.size();
   if (needle.size() > text.size()) return kNotFound;
   constexpr size_t kStep = Block<Char>::kSize;
-  for (size_t end = text.size() - needle.size() + 1, block = 0; end > 0; end = block) {
+  for (size_t end = text.size() - needle.size() + 1, block = 0, wasted = 0; end > 0; end = block) {
     block = end - std::min(end, kStep);
     if (end >= kStep && !block_may_match(&text[block], needle)) continue;
     for (size_t position = end; position-- > block;) {
-      if (has_same_ends(&text[position], needle) && has_same_middle(&text[position], needle)) return position;
+      if (!has_same_ends(&text[position], needle)) continue;
+      if (has_same_middle(&text[position], needle)) return position;
+      if ((wasted += needle.size()) > 16 * text.size())
+        return find_last_by_halving(text.first(position + needle.size()), needle);
     }
   }
   return kNotFound;
