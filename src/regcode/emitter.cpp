@@ -32,7 +32,7 @@ Result<void> Emitter::start(Size instruction_count) {
   TRY(stack_.resize(t_, code_.stack_size + 1));
   TRY(labels_.resize(t_, instruction_count));
   TRY(units_.reserve(t_, instruction_count + kWidestInstruction));
-  TRY(sites_.reserve(t_, instruction_count));
+  TRY(sites_.reserve(t_, instruction_count + kWidestInstruction));
   // Entry n is the stack of n settled values.
   TRY(entries_.resize(t_, code_.stack_size + 1));
   for (uint32_t n = 1; n < entries_.size(); ++n) entries_[n] = {n - 1, 0, static_cast<uint16_t>(n), Place::Temporary};
@@ -157,16 +157,20 @@ uint32_t Emitter::record_stack() {
 Instruction& Emitter::emit(Op op, int list_length) {
   int width = 1 + ((op_info(op).traits & OpInfo::kCached) != 0 ? 1 : (list_length + 7) / 8);
   Site site{step_->code_unit, record_stack()};
-  if (!failed_) note(units_.reserve(t_, units_.size() + width));
-  if (failed_) units_.truncate(0);  // What is written from now on is thrown away.
+  Size size = units_.size() + width;
+  if (failed_ || units_.reserve(t_, size).failed() || sites_.reserve(t_, size).failed()) [[unlikely]] {
+    failed_ = true;
+    units_.truncate(0);  // What is written from now on is thrown away.
+    sites_.truncate(0);
+  }
   last_ = position();
   producer_ = -1;
   for (int i = 0; i < width; ++i) {
-    note(units_.push(t_, {}));
-    if (!failed_) note(sites_.push(t_, site));
+    units_.push_reserved({});
+    sites_.push_reserved(site);
   }
   Instruction& instruction = units_[last_];
-  instruction.become(op);
+  instruction.handler = static_cast<uint16_t>(static_cast<int>(op) * Instruction::kMostVariants);  // Until complete().
   instruction.width = static_cast<uint8_t>(std::min<Size>(width, kWidestInstruction));
   if (list_length != 0) instruction.b = static_cast<uint16_t>(list_length);
   return instruction;
@@ -196,7 +200,7 @@ void Emitter::complete(Size index) {
     auto* integer = cast_if_exact<Int>(*constants_[constant]);
     if (integer != nullptr && (integer->size == 0 || integer->size == 1)) instruction.flags |= Instruction::kDigitB;
   }
-  instruction.become(op);
+  if (instruction.flags != 0) instruction.become(op);
 }
 
 Result<Executable*> Emitter::finish(Analysis& analysis) {
