@@ -143,10 +143,7 @@ def main() -> None:
         run_start_ups(options.cpython, options.rivals)
         run_large_ints(options.cpython, options.rivals)
         print(flush=True)
-        build = Path(options.imugi).resolve().parent
         subprocess.run([options.imugi, BENCH / "scaling.py"], check=True)
-        print(flush=True)
-        subprocess.run([build / "interpreter-cost", build / "lib/imugi3.11"], check=True)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,22 @@
-# The three build types.
+# The build types. Within a host's build, nothing here reaches the host's own targets.
 #
 #   Release  what users run; the default
 #   Dev      quick to compile and link, with assertions
 #   Asan     AddressSanitizer; the heap uses malloc, so that the sanitizer sees every object
+#   Tsan     ThreadSanitizer
 
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Dev or Asan" FORCE)
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Dev, Asan or Tsan" FORCE)
+  endif()
+  set_property(CACHE CMAKE_BUILD_TYPE PROPERTY STRINGS Release Dev Asan Tsan)
+elseif(NOT CMAKE_BUILD_TYPE STREQUAL "Release")
+  # A host that is being debugged still wants a quick Python.
+  add_compile_options(-O2)
+  add_compile_definitions(NDEBUG)
 endif()
-set_property(CACHE CMAKE_BUILD_TYPE PROPERTY STRINGS Release Dev Asan)
 
-set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG -fno-plt -fvisibility=hidden")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG -fno-plt")
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # Objects end in arrays that are longer than declared, which these checks take for overflows once code is inlined.
   string(APPEND CMAKE_CXX_FLAGS_RELEASE " -Wno-stringop-overflow -Wno-stringop-overread -Wno-array-bounds -Wno-restrict")
@@ -21,10 +28,12 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
 endif()
 set(CMAKE_CXX_FLAGS_DEV "-O1 -g1")
 set(CMAKE_CXX_FLAGS_ASAN "-O1 -g1 -fsanitize=address -fno-omit-frame-pointer -DIMUGI_VISIBLE_HEAP=1")
+set(CMAKE_CXX_FLAGS_TSAN "-O1 -g1 -fsanitize=thread")
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # The sanitizer's own code makes this check see faults in std::optional that are not there.
   string(APPEND CMAKE_CXX_FLAGS_ASAN " -Wno-maybe-uninitialized")
+  string(APPEND CMAKE_CXX_FLAGS_TSAN " -Wno-maybe-uninitialized")
 endif()
 
 find_program(IMUGI_MOLD mold)

@@ -15,6 +15,17 @@ if(EXISTS ${OVERLAY})
   file(COPY ${OVERLAY}/ DESTINATION ${DESTINATION} NO_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 endif()
 
+# Distributions keep the wheels for `ensurepip` apart from the library.
+file(GLOB wheels /usr/share/python-wheels/pip-*.whl /usr/share/python-wheels/setuptools-*.whl)
+if(wheels AND EXISTS ${DESTINATION}/ensurepip AND NOT EXISTS ${DESTINATION}/ensurepip/_bundled)
+  file(COPY ${wheels} DESTINATION ${DESTINATION}/ensurepip/_wheels NO_SOURCE_PERMISSIONS)
+endif()
+
+# A source release keeps its licence beside the library.
+if(NOT EXISTS ${DESTINATION}/LICENSE.txt AND EXISTS ${SOURCE}/../LICENSE)
+  file(COPY_FILE ${SOURCE}/../LICENSE ${DESTINATION}/LICENSE.txt)
+endif()
+
 # `sysconfig` and `site` know the library's folder only by CPython's name for it.
 cmake_path(GET DESTINATION PARENT_PATH libraries)
 cmake_path(GET DESTINATION FILENAME name)

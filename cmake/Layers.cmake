@@ -4,8 +4,11 @@ add_library(imugi_options INTERFACE)
 target_include_directories(imugi_options INTERFACE ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/generated)
 # -Wpedantic is off because TRY is a statement expression and the interpreter uses computed goto.
 target_compile_options(imugi_options INTERFACE
-  -Wall -Wextra -Werror -Wno-unused-parameter -Wno-missing-field-initializers -Wno-invalid-offsetof
-  -fno-strict-aliasing $<$<CXX_COMPILER_ID:GNU>:-fno-lifetime-dse> -fno-rtti -ffp-contract=off)
+  -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers -Wno-invalid-offsetof
+  -fno-strict-aliasing -fno-rtti -ffp-contract=off $<$<CXX_COMPILER_ID:GNU>:-fno-lifetime-dse>
+  $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+# A host's compiler may know warnings that ours does not.
+target_compile_options(imugi_options INTERFACE $<IF:$<BOOL:${PROJECT_IS_TOP_LEVEL}>,-Werror,-w>)
 
 # imugi_layer(NAME [libraries...]) builds every .cpp below the current folder as imugi_NAME.
 function(imugi_layer name)

@@ -78,18 +78,18 @@ add_custom_command(OUTPUT ${IMUGI_LIBRARY_STAMP}
   COMMENT "Copying the standard library" VERBATIM)
 add_custom_target(imugi_library ALL DEPENDS ${IMUGI_LIBRARY_STAMP})
 
-# Adds the target `precompile`, which writes the library's .pyc files with the freshly built binary.
+# Adds the target `imugi_precompile`, which writes the library's .pyc files with the freshly built binary.
 function(imugi_precompile_standard_library)
-  add_dependencies(imugi imugi_library)
+  add_dependencies(imugi_cli imugi_library)
   set(stamp ${PROJECT_BINARY_DIR}/library-precompiled.stamp)
   add_custom_command(OUTPUT ${stamp}
-    COMMAND imugi -m compileall -q -f -x "/imugi3[.]11/.*/tests?/" ${IMUGI_LIBRARY_DIR}
+    COMMAND imugi_cli -m compileall -q -f -x "/imugi3[.]11/.*/tests?/" ${IMUGI_LIBRARY_DIR}
     COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
-    DEPENDS imugi ${IMUGI_LIBRARY_STAMP}
+    DEPENDS imugi_cli ${IMUGI_LIBRARY_STAMP}
     COMMENT "Precompiling the standard library" VERBATIM)
   if(CMAKE_BUILD_TYPE STREQUAL "Dev")
-    add_custom_target(precompile DEPENDS ${stamp})
+    add_custom_target(imugi_precompile DEPENDS ${stamp})
   else()
-    add_custom_target(precompile ALL DEPENDS ${stamp})
+    add_custom_target(imugi_precompile ALL DEPENDS ${stamp})
   endif()
 endfunction()

@@ -12,11 +12,8 @@ if(IMUGI_TUNED AND NOT (CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_CXX_COMPIL
   set(IMUGI_TUNED OFF)
 endif()
 
-if(CMAKE_BUILD_TYPE STREQUAL "Release" AND PROJECT_IS_TOP_LEVEL)
-  # Relocating the tables of methods and loading libstdc++ would be a large part of start-up.
-  add_compile_options(-fno-pie)
-  add_link_options(-no-pie -static-libstdc++ -static-libgcc)
-endif()
+# Whatever the training reached at all counts as hot: other programs spend their time elsewhere.
+set(IMUGI_LINK_TIME_OPTIONS -flto=auto --param=hot-bb-count-ws-permille=1000)
 
 function(imugi_record_profile)
   set(counts ${PROJECT_BINARY_DIR}/profile)
@@ -24,9 +21,9 @@ function(imugi_record_profile)
   target_link_options(imugi_options INTERFACE -fprofile-generate)
   add_custom_command(OUTPUT trained.stamp
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${counts}
-    COMMAND imugi -I ${PROJECT_SOURCE_DIR}/tools/training.py
+    COMMAND imugi_cli -I ${PROJECT_SOURCE_DIR}/tools/training.py
     COMMAND ${CMAKE_COMMAND} -E touch trained.stamp
-    DEPENDS imugi ${PROJECT_SOURCE_DIR}/tools/training.py
+    DEPENDS imugi_cli ${PROJECT_SOURCE_DIR}/tools/training.py
     COMMENT "Recording the profile" VERBATIM)
   add_custom_target(train DEPENDS trained.stamp)
 endfunction()
@@ -43,10 +40,9 @@ function(imugi_use_profile)
   # Code that the training never reached is optimised as usual, rather than for size.
   target_compile_options(imugi_options INTERFACE -flto -fprofile-use=${folder}/profile -fprofile-partial-training
     -fprofile-correction -fprofile-prefix-path=${PROJECT_BINARY_DIR} -Wno-missing-profile)
-  # Whatever the training reached at all counts as hot: other programs spend their time elsewhere.
-  target_link_options(imugi_options INTERFACE -flto=auto --param=hot-bb-count-ws-permille=1000)
+  target_link_options(imugi_options INTERFACE ${IMUGI_LINK_TIME_OPTIONS})
   foreach(layer IN LISTS IMUGI_LAYERS)
-    string(REPLACE imugi_cli imugi target imugi_${layer})
+    set(target imugi_${layer})
     get_target_property(sources ${target} SOURCES)
     add_dependencies(${target} profile)
     set_property(SOURCE ${sources} TARGET_DIRECTORY ${target} APPEND PROPERTY OBJECT_DEPENDS ${folder}/trained.stamp)

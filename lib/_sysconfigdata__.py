@@ -30,5 +30,5 @@ build_time_vars: dict[str, str | int] = {
     "SOABI": "imugi-311",
     "TZPATH": "/usr/share/zoneinfo:/usr/lib/zoneinfo:/usr/share/lib/zoneinfo:/etc/zoneinfo",
     "VERSION": "3.11",
-    "WHEEL_PKG_DIR": "/usr/share/python-wheels/",  # Where distributions keep pip; ensurepip falls back on its own copy.
+    "WHEEL_PKG_DIR": f"{sys.base_prefix}/lib/imugi3.11/ensurepip/_wheels",  # If absent, ensurepip has its own copies.
 }

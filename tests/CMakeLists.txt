@@ -14,10 +14,10 @@ add_test(NAME layers
   COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/checks/layers.py ${PROJECT_SOURCE_DIR}/src ${IMUGI_LAYERS})
 
 # The sanitizer adds writable data of its own, and link-time optimisation leaves the archives without sections.
-if(NOT CMAKE_BUILD_TYPE STREQUAL "Asan" AND NOT IMUGI_TUNED)
+if(NOT CMAKE_BUILD_TYPE MATCHES "san$" AND NOT IMUGI_TUNED)
   set(core_libraries)
   foreach(layer IN LISTS IMUGI_LAYERS)
-    if(TARGET imugi_${layer} AND NOT layer STREQUAL "cli")
+    if(NOT layer STREQUAL "cli")
       list(APPEND core_libraries $<TARGET_FILE:imugi_${layer}>)
     endif()
   endforeach()
@@ -26,30 +26,39 @@ if(NOT CMAKE_BUILD_TYPE STREQUAL "Asan" AND NOT IMUGI_TUNED)
 endif()
 
 file(GLOB native_sources CONFIGURE_DEPENDS native/*.cpp)
-if(native_sources AND TARGET imugi_runtime)
-  add_executable(native_tests EXCLUDE_FROM_ALL ${native_sources})
-  target_link_libraries(native_tests PRIVATE imugi_runtime GTest::gtest_main)
-  # Beside build/imugi, so that both find the library in the same way.
-  set_target_properties(native_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-  add_dependencies(native_tests imugi_library)
-  add_dependencies(test_programs native_tests)
-  add_test(NAME native COMMAND native_tests --gtest_brief=1)
-endif()
+add_executable(native_tests EXCLUDE_FROM_ALL ${native_sources})
+target_link_libraries(native_tests PRIVATE imugi_runtime GTest::gtest_main)
+# Beside build/imugi, so that both find the library in the same way.
+set_target_properties(native_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(native_tests imugi_library)
+add_test(NAME native COMMAND native_tests --gtest_brief=1)
 
-if(TARGET imugi)
-  set(seconds_per_script 60)
-  if(CMAKE_BUILD_TYPE STREQUAL "Asan")
-    set(seconds_per_script 300)
-  endif()
-  add_test(NAME scripts COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run.py
-    --imugi $<TARGET_FILE:imugi> --timeout ${seconds_per_script})
-  set_tests_properties(scripts PROPERTIES
-    ENVIRONMENT "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/foreign_leaks.supp':print_suppressions=0")
+# These see only what a host sees.
+file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
+add_executable(api_tests EXCLUDE_FROM_ALL ${api_sources})
+target_link_libraries(api_tests PRIVATE imugi::static GTest::gtest_main)
+target_compile_options(api_tests PRIVATE -Wall -Wextra -Wpedantic -Werror -O0)
+target_compile_definitions(api_tests PRIVATE RUNAWAY_SCRIPTS="${CMAKE_CURRENT_SOURCE_DIR}/support/runaway_scripts.txt")
+add_test(NAME api COMMAND api_tests --gtest_brief=1)
+add_dependencies(test_programs native_tests api_tests)
+
+set(seconds_per_script 60)
+if(CMAKE_BUILD_TYPE MATCHES "san$")
+  set(seconds_per_script 300)
+endif()
+add_test(NAME scripts COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run.py
+  --imugi $<TARGET_FILE:imugi_cli> --timeout ${seconds_per_script})
+set_tests_properties(api scripts PROPERTIES
+  ENVIRONMENT "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/foreign_leaks.supp':print_suppressions=0")
+
+if(CMAKE_BUILD_TYPE STREQUAL "Release")
+  add_test(NAME installed_tree COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/checks/installed_tree.py
+    ${PROJECT_BINARY_DIR})
 endif()
 
 # The reference for the compiler is CPython 3.11 itself. The minimum leaves room for 3.11 releases other than 3.11.2.
 find_program(IMUGI_REFERENCE_PYTHON python3.11 PATHS /usr/bin NO_DEFAULT_PATH)
-if(IMUGI_REFERENCE_PYTHON AND NOT CMAKE_BUILD_TYPE STREQUAL "Asan")
+if(IMUGI_REFERENCE_PYTHON AND NOT CMAKE_BUILD_TYPE MATCHES "san$")
   add_test(NAME bytecode_matches_cpython COMMAND ${IMUGI_REFERENCE_PYTHON} ${PROJECT_SOURCE_DIR}/tools/compare_bytecode.py
     --compiler $<TARGET_FILE:imugi-compile> --minimum 99)
 endif()

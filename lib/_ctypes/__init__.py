@@ -1,8 +1,12 @@
 """What the `ctypes` package is built on. Types and layouts are worked out here; _libffi touches memory and calls C."""
 
-import _libffi
 import os
 import sys
+
+try:
+    import _libffi
+except ImportError as error:
+    raise error.__cause__ or error from None  # In a sandbox, the PermissionError.
 
 from ._arrays import Array
 from ._data import CData, addressof, alignment, buffer_info, byref, resize, sizeof, _unpickle

@@ -246,8 +246,4 @@ constexpr int64_t jump_target(Opcode op, int64_t index, int64_t argument) {
   return index + 1 + (is_backward_jump(op) ? -argument : argument);
 }
 
-// The change in stack depth as dis.stack_effect reports it, or nothing for an unknown opcode. As there, Precall is
-// charged with the arguments although Call pops them, and ReturnGenerator is not charged with the value sent to it.
-std::optional<int> stack_effect(Opcode op, int argument, bool jumps);
-
 }  // namespace imugi

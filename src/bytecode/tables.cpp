@@ -69,6 +69,22 @@ std::optional<PositionEntry> PositionReader::next() {
   return entry;
 }
 
+int PositionReader::advance_to(int unit) {
+  while (offset_ <= unit) {
+    if (cursor_ >= table_.size()) return -1;
+    uint8_t head = table_[cursor_];
+    if (int form = head >> 3 & 15; form < kNoColumns) {
+      offset_ += (head & 7) + 1;
+      cursor_ += form < kOneLine ? 2 : 3;
+      line_ += std::max(form - kOneLine, 0);
+      latest_line_ = static_cast<int>(line_);
+    } else {
+      latest_line_ = next()->position.line;
+    }
+  }
+  return latest_line_;
+}
+
 Position find_position(std::span<const uint8_t> table, int first_line, int unit) {
   PositionReader reader(table, first_line);
   while (auto entry = reader.next()) {

@@ -24,8 +24,11 @@ class PositionReader {
  public:
   PositionReader(std::span<const uint8_t> table, int first_line) : table_(table), line_(first_line) {}
   std::optional<PositionEntry> next();
+  // Much quicker than next(), for units in rising order. -1 if the unit has no line.
+  int line_at(int unit) { return unit < offset_ ? latest_line_ : advance_to(unit); }
 
  private:
+  int advance_to(int unit);
   uint8_t read_byte() { return cursor_ < table_.size() ? table_[cursor_++] : 0; }
   uint32_t read_varint();
   void read_line_delta();
@@ -33,6 +36,7 @@ class PositionReader {
   std::span<const uint8_t> table_;
   size_t cursor_ = 0;
   int offset_ = 0;
+  int latest_line_ = -1;
   uint32_t line_;  // Unsigned, so that a damaged table wraps around.
 };
 

@@ -1,11 +1,13 @@
 // The imugi command. It owns what belongs to the whole process: the locale, signals and the exit status.
 #include <langinfo.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <clocale>
 #include <csignal>
 #include <cstdio>
 
+#include "cli/restraints.h"
 #include "cli/session.h"
 #include "modules/fault_reporter.h"
 #include "runtime/runtime.h"
@@ -18,10 +20,24 @@ constexpr int kCouldNotFlush = 120;
 
 std::atomic<Interpreter*> signalled_interpreter;
 constinit FaultReporter fault_reporter;
+std::atomic<Limit> reached_limit = Limit::Time;
 
 void forward_signal(int number) {
   if (fault_reporter.report(number)) return;
   if (Interpreter* interpreter = signalled_interpreter.load()) interpreter->note_signal(number);
+}
+
+// For the calls that the runtime cannot cut short itself. A signal interrupts most, and the process's end does the
+// rest.
+void press_overdue_program(std::chrono::nanoseconds lateness) {
+  if (lateness > std::chrono::seconds(1)) {
+    print_limit_line(reached_limit);
+    _exit(kLimitStatus);
+  }
+  struct sigaction interrupt {};
+  interrupt.sa_handler = [](int) {};
+  sigaction(SIGRTMAX, &interrupt, nullptr);
+  kill(getpid(), SIGRTMAX);
 }
 
 // The C locale names no encoding, so it turns UTF-8 mode on (PEP 540) and becomes C.UTF-8, for children too (PEP 538).
@@ -48,20 +64,31 @@ void adopt_locale(Invocation& invocation) {
 
 int run_command(Invocation& invocation, bool& was_interrupted) {
   invocation.config.signal_handler = forward_signal;
+  invocation.config.overrun_handler = press_overdue_program;
   Runtime runtime(invocation.config);
   Thread& t = runtime.thread();
   signalled_interpreter = &t.interpreter;
   fault_reporter.lend_to(t);
   int status = 1;
-  if (runtime.start().failed()) {
-    std::fputs("Fatal Python error: the interpreter could not start\n", stderr);
-    if (Ref<Exception> error = t.take_error()) display_exception(t, *error);
-  } else {
+  if (!runtime.start().failed()) {
+    runtime.limit(invocation.budget);
     Session session(t, invocation);
     status = session.run();
     was_interrupted = session.was_interrupted();
+  } else if (!t.interpreter.is_stopped()) {
+    std::fputs("Fatal Python error: the interpreter could not start\n", stderr);
+    if (Ref<Exception> error = t.take_error()) display_exception(t, *error);
+  }
+  runtime.finish();
+  if (const auto& stop = runtime.stop()) {
+    reached_limit = stop->limit;
+    std::fputs(stop->traceback.c_str(), stderr);
   }
   if (!runtime.shut_down(Runtime::Then::Exit)) status = kCouldNotFlush;
+  if (const auto& stop = runtime.stop()) {
+    print_limit_line(stop->limit);
+    status = kLimitStatus;
+  }
   fault_reporter.withdraw();
   signalled_interpreter = nullptr;
   return status;

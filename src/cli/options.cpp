@@ -13,6 +13,7 @@
 #include <filesystem>
 
 #include "base/version.h"
+#include "cli/restraints.h"
 
 namespace imugi {
 namespace {
@@ -44,6 +45,15 @@ constexpr const char* kHelp =
   -h      print this help; --help-env lists further variables, and --help-all prints everything
   --check-hash-based-pycs always|default|never
           when to compare a hash-based .pyc file with its source
+
+A program that reaches a limit ends with status 3.
+  --max-memory=SIZE    limit its memory; the size may end in K, M or G
+  --max-steps=N        limit its calls, turns of loops and native work
+  --max-time=SECONDS   limit its time, waiting included
+  --sandbox            let it read only itself and the library, and reach nothing else but these:
+  --allow-read=PATH    a folder or file to read
+  --allow-write=PATH   a folder or file to read and write
+  --allow=LIST         some of network, processes, environment and native-code, separated by commas
 )";
 constexpr const char* kVariablesHelp = R"(Variables, besides those that stand for an option:
   PYTHONPATH           folders to search before the library, separated by colons
@@ -88,19 +98,34 @@ void refuse(Invocation& invocation, std::string_view message) {
 }
 
 void read_flags(Invocation& invocation, int count, char** arguments) {
-  enum LongOption : uint8_t { kHelpVariables = 2, kHelpExtras, kHelpAll, kCheckPycs };
+  enum LongOption : uint8_t { kHelpVariables = 2, kHelpExtras, kHelpAll, kCheckPycs, kRestraint };
   constexpr option kLongOptions[] = {{"help", no_argument, nullptr, 'h'},
                                      {"version", no_argument, nullptr, 'V'},
                                      {"help-env", no_argument, nullptr, kHelpVariables},
                                      {"help-xoptions", no_argument, nullptr, kHelpExtras},
                                      {"help-all", no_argument, nullptr, kHelpAll},
                                      {"check-hash-based-pycs", required_argument, nullptr, kCheckPycs},
+                                     {"max-memory", required_argument, nullptr, kRestraint},
+                                     {"max-steps", required_argument, nullptr, kRestraint + 1},
+                                     {"max-time", required_argument, nullptr, kRestraint + 2},
+                                     {"sandbox", no_argument, nullptr, kRestraint + 3},
+                                     {"allow", required_argument, nullptr, kRestraint + 4},
+                                     {"allow-read", required_argument, nullptr, kRestraint + 5},
+                                     {"allow-write", required_argument, nullptr, kRestraint + 6},
                                      {}};
   Config& config = invocation.config;
   int version_requests = 0;
-  for (int letter;
+  for (int letter, row = 0;
        invocation.program == Invocation::Program::StandardInput &&
-       (letter = getopt_long(count, arguments, "+:bBc:dEhiIm:OPqRsStuvVW:xX:", kLongOptions, nullptr)) != -1;) {
+       (letter = getopt_long(count, arguments, "+:bBc:dEhiIm:OPqRsStuvVW:xX:", kLongOptions, &row)) != -1;) {
+    // Their codes differ only so that getopt takes no abbreviation of one for another.
+    if (letter >= kRestraint && letter < ' ') {
+      std::optional<std::string> complaint = read_restraint(invocation, kLongOptions[row].name, optarg);
+      if (!complaint) continue;
+      fmt::print(stderr, "{}\n", *complaint);
+      invocation.exit_status = 2;
+      return;
+    }
     switch (letter) {
       case 'c':
       case 'm':
@@ -153,7 +178,7 @@ void read_flags(Invocation& invocation, int count, char** arguments) {
           invocation.exit_status = 0;
           return;
         }
-        std::string spelling = optopt > kCheckPycs ? fmt::format("-{:c}", optopt) : arguments[optind - 1];
+        std::string spelling = optopt > ' ' ? fmt::format("-{:c}", optopt) : arguments[optind - 1];
         fmt::print(stderr, "{}\n{}Try `{} -h' for more information.\n",
                    letter == ':' ? "Argument expected for the " + spelling + " option"
                                  : (optopt != 0 ? "Unknown option: " : "unknown option ") + spelling,
@@ -281,11 +306,13 @@ void locate_installation(Invocation& invocation, const fs::path& typed) {
 
 Invocation read_invocation(int count, char** arguments) {
   Invocation invocation;
+  invocation.config.owns_process = true;
   invocation.config.original_arguments.assign(arguments, arguments + count);
   read_flags(invocation, count, arguments);
   if (invocation.exit_status) return invocation;
   read_environment(invocation);
   locate_installation(invocation, count > 0 ? arguments[0] : "");
+  complete_restraints(invocation);
   return invocation;
 }
 

@@ -12,6 +12,7 @@ struct Invocation {
   enum class Program : uint8_t { StandardInput, File, Command, Module };
 
   Config config;
+  Budget budget;
   Program program = Program::StandardInput;
   std::string target;           // The file's name, the command, or the module's name.
   std::string base_executable;  // In a virtual environment, the program outside it.

@@ -123,7 +123,7 @@ void Session::run_prompt() {
     bool failed = !code || run_in_main(*code).failed();
     code = nullptr;
     flush_streams();
-    if (failed && handle_error(true)) return;
+    if ((failed && handle_error(true)) || t.interpreter.is_stopped()) return;
   }
 }
 

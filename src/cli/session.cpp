@@ -43,6 +43,7 @@ int Session::run() {
   bool prompts_at_once = invocation_.program == Program::StandardInput && is_interactive();
   if (!config_.quiet && (prompts_at_once || config_.verbose > 0)) print_banner();
   bool failed = run_program().failed();
+  if (t.interpreter.is_stopped()) return status_;
   flush_streams();
   if (failed && handle_error(!config_.inspect)) return status_;
   // The program may itself have asked to be inspected.
@@ -185,7 +186,7 @@ bool Session::handle_error(bool may_exit) {
   };
   Ref<Exception> error = t.take_error();
   status_ = 1;
-  if (!error || exits(*error)) return true;
+  if (t.interpreter.is_stopped() || !error || exits(*error)) return true;
   was_interrupted_ = error->type == &t.type(exc::KeyboardInterrupt);
   Dict& sys = *t.interpreter.sys;
   (void)sys.set(t, "last_type", retain(error->type));

@@ -1,6 +1,7 @@
 // Lays a flow graph out as bytes, with its line table and exception table.
 #include <algorithm>
 
+#include "bytecode/stack_effect.h"
 #include "bytecode/tables.h"
 #include "compiler/flow_graph.h"
 

@@ -61,6 +61,7 @@ void CodeGenerator::module_or_class_body(Body body) {
 }
 
 StackInstruction& CodeGenerator::emit(Opcode op, size_t argument) {
+  compilation_.count_work(2 * sizeof(StackInstruction));
   if (unit_->block->ends_with_jump() || unit_->block->exits()) begin(new_block());
   return unit_->block->code.emplace_back(StackInstruction{op, static_cast<int>(argument), unit_->position});
 }

@@ -81,6 +81,7 @@ Result<void> bind_arguments(Thread& t, Function& function, Code& code, Object** 
 
   for (Size k = 0; k < args.keyword_count(); ++k) {
     Str& keyword = args.keyword_name(k);
+    if (k % 256 == 255) TRY(t.charge(0));  // Each is a search among the parameters.
     Size index = find_parameter(code, code.positional_only_count, named, keyword);
     if (index < 0) {
       if (extra == nullptr) return raise_unknown_keyword(t, function, code, args, keyword);

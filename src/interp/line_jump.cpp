@@ -2,6 +2,7 @@
 // needs.
 #include <algorithm>
 
+#include "bytecode/stack_effect.h"
 #include "interp/stack_map.h"
 #include "interp/tracing.h"
 #include "regcode/analysis.h"

@@ -4,6 +4,7 @@
 
 #include "interp/tracing.h"
 #include "object/exception.h"
+#include "object/interpreter.h"
 #include "object/number.h"
 
 namespace imugi {
@@ -84,8 +85,12 @@ Instruction* move_to_plain_at_loop(Thread& t, Frame& frame) {
 void record_exception(Thread& t, Frame& frame) {
   if (!t.has_error()) (void)t.raise(exc::SystemError, "error return without exception set");
   if (!frame.has_started()) return;
-  {
-    Heap::Unlimited unlimited(t.heap);
+  // The outermost frames are recorded whatever the limit on memory. A deep stack could multiply it.
+  constexpr int kFramesAlwaysRecorded = 1000;
+  bool is_deep = t.interpreter.recursion_limit - t.recursion_remaining > kFramesAlwaysRecorded;
+  if (!is_deep || t.tripped == Limit::None) {
+    std::optional<Heap::Unlimited> unlimited;
+    if (!is_deep) unlimited.emplace(t.heap);
     Ref<Exception> exception = t.take_error();
     (void)add_traceback(t, frame, *exception);  // Without memory the traceback just lacks this frame.
     (void)t.restore_error(std::move(exception));
@@ -96,6 +101,9 @@ void record_exception(Thread& t, Frame& frame) {
 Instruction* find_handler(Thread& t, Frame& frame, int raised_at) {
   int code_unit = executable_of(frame).site(frame.ip).code_unit;
   const Handler* handler = t.tripped == Limit::None ? executable_of(frame).handler_at(code_unit) : nullptr;
+  // Only bytecode made by hand can loop this way.
+  if (handler != nullptr && handler->target_code_unit <= code_unit && t.is_stoppable && t.charge().failed())
+    handler = nullptr;
   int depth = settle_stack(frame);
   if (handler == nullptr || depth < handler->depth) {
     release_stack(frame, depth, 0);

@@ -47,7 +47,7 @@ constexpr Method kAtexitFunctions[] = {
 
 void run_exit_functions(Thread& t) {
   Vector<ExitFunction>& all = exit_functions(t);
-  for (Size i = all.size(); i-- > 0;) {
+  for (Size i = all.size(); i-- > 0 && t.tripped == Limit::None;) {
     if (i >= all.size() || !all[i].function) continue;
     ExitFunction entry{retain(all[i].function), retain(all[i].arguments), retain(all[i].keywords)};
     if (!call_with_dict(t, *entry.function, entry.arguments->span(), entry.keywords.get()).or_null()) {

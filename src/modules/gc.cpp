@@ -160,13 +160,15 @@ Result<Ref<List>> referents(Thread& t, Rest objects) {
 Result<Ref<List>> referrers(Thread& t, Rest objects) {
   TRY(audit(t, "gc.get_referrers", TRY(Tuple::from_items(t, objects))));
   struct Search {
-    Rest wanted;
+    Vector<Object*> wanted;
     bool found = false;
-  } search{objects};
+  } search;
+  TRY(search.wanted.append(t, objects.data(), objects.count()));
+  std::ranges::sort(search.wanted);
   Visitor look(
       [](Object& object, void* context) {
         auto& [wanted, found] = *static_cast<Search*>(context);
-        found |= std::find(wanted.begin(), wanted.end(), &object) != wanted.end();
+        found |= std::ranges::binary_search(wanted, &object);
       },
       &search);
   Ref<List> candidates = TRY(objects_of(t, -1));

@@ -53,8 +53,11 @@ struct BinaryHeap {
   }
 
   static Result<void> build(Thread& t, List& heap) {
-    for (Size index = heap.size / 2; index-- > 0;) TRY(sink(t, heap, index));
-    return t.charge(heap.size);
+    for (Size index = heap.size / 2; index-- > 0;) {
+      TRY(sink(t, heap, index));
+      TRY(t.charge());
+    }
+    return {};
   }
 };
 

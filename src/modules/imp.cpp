@@ -3,7 +3,9 @@
 
 #include "base/hash.h"
 #include "bind/bind.h"
+#include "modules/imp.h"
 #include "modules/registry.h"
+#include "modules/sandbox/sandbox.h"
 #include "object/code.h"
 #include "object/interpreter.h"
 #include "types/code/marshal.h"
@@ -51,6 +53,7 @@ Result<Ref<>> create_builtin(Thread& t, Object& spec) {
   if (!is<Str>(*name)) return t.raise(exc::TypeError, "name must be string, not {}", *name->type);
   const ModuleSpec* native = find_native_module(ascii_or_empty(name->as<Str>()));
   if (native == nullptr) return t.none();
+  TRY(screen_module(t, native->name));
   if (is_builtin(t, name->as<Str>()) > 0) return Module::make_native(t, *native);
   // There is only one namespace for each of these.
   Ref<Module> module = TRY(Module::make(t, name->as<Str>()));
@@ -147,6 +150,8 @@ constexpr Method kImpFunctions[] = {
 Result<void> set_up_imp(Thread& t, Module& module) { return module.add(t, "check_hash_based_pycs", "default"); }
 
 }  // namespace
+
+void reset_import_lock(Thread& t) { t.state<ImportLock>() = {}; }
 
 extern constinit const ModuleSpec kImpModule = {"_imp", kImpFunctions, set_up_imp};
 

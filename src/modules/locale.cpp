@@ -7,6 +7,7 @@
 #include <cwchar>
 
 #include "modules/io/text_codec.h"
+#include "modules/sandbox/sandbox.h"
 
 namespace imugi {
 namespace {
@@ -27,6 +28,12 @@ Result<WideText> to_wide_text(Thread& t, Str& text) {
 }
 
 Result<Ref<>> set_locale(Thread& t, int category, std::optional<CString> name) {
+  const char* current = std::setlocale(category, nullptr);
+  if (name && current != nullptr && std::strcmp(current, name->text) == 0) return system_text(t, current);
+  if (name) {
+    TRY(require_own_process(t, "setlocale()"));
+    TRY(require(t, Permission::Environment, "setlocale()"));
+  }
   if (const char* result = std::setlocale(category, name ? name->text : nullptr)) return system_text(t, result);
   return t.raise(*t.state<LocaleState>().error, name ? "unsupported locale setting" : "locale query failed");
 }

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "modules/sandbox/sandbox.h"
 #include "modules/system.h"
 #include "object/iterators.h"
 
@@ -20,12 +21,14 @@ struct MemoryMap : Object {
   Size size = 0, position = 0, exports = 0;
   int64_t offset = 0;
   int descriptor = -1, access = kAccessDefault, flags = 0;
+  std::optional<Heap::Reservation> pages;  // Of a map that no file holds the contents of.
   WeakList weak_references;
 
   ~MemoryMap() { unmap(); }
   void unmap() {
     if (descriptor >= 0) close(std::exchange(descriptor, -1));
     if (data != nullptr) munmap(std::exchange(data, nullptr), size);
+    pages.reset();
   }
   Result<void> check_open(Thread& t) const {
     if (data == nullptr) return t.raise(exc::ValueError, "mmap closed or invalid");
@@ -61,6 +64,7 @@ Result<Ref<>> make_map(Thread& t, Type& type, int descriptor, Size size, int fla
     access = (protection & PROT_WRITE) != 0 ? kAccessWrite : kAccessRead;
   }
   TRY(audit(t, "mmap.__new__", descriptor, size, access, offset));
+  if (descriptor != -1) TRY(require_descriptor(t, descriptor));
   struct stat file;
   if (descriptor != -1 && fstat(descriptor, &file) == 0 && S_ISREG(file.st_mode)) {
     if (size == 0) {
@@ -74,6 +78,8 @@ Result<Ref<>> make_map(Thread& t, Type& type, int descriptor, Size size, int fla
   auto self = TRY(allocate<MemoryMap>(t, type));
   if (descriptor != -1) self->descriptor = TRY(checked(t, fcntl(descriptor, F_DUPFD_CLOEXEC, 0)));
   self->flags = descriptor == -1 ? flags | MAP_ANONYMOUS : flags;
+  if (t.heap.is_limited() && (self->flags & (MAP_ANONYMOUS | MAP_PRIVATE)) != 0)
+    TRY(t.reserve(self->pages.emplace(), size));
   void* address = mmap(nullptr, size, protection, self->flags, descriptor, offset);
   if (address == MAP_FAILED) return t.raise_os_error(errno);
   self->data = static_cast<char*>(address);
@@ -174,6 +180,7 @@ Result<void> resize_map(Thread& t, MemoryMap& self, Size size) {
     return t.raise(exc::ValueError, "mmap: can't expand a shared anonymous mapping on Linux");
   }
   if (self.descriptor != -1) TRY(check(t, ftruncate(self.descriptor, self.offset + size)));
+  if (self.pages && size > self.size) TRY(t.reserve(*self.pages, size - self.size));
   void* address = mremap(self.data, self.size, size, MREMAP_MAYMOVE);
   if (address == MAP_FAILED) return t.raise_os_error(errno);
   self.data = static_cast<char*>(address);

@@ -5,7 +5,8 @@
 
 #include <climits>
 
-#include "modules/system.h"
+#include "modules/sandbox/sandbox.h"
+#include "modules/waiting.h"
 
 namespace imugi {
 namespace {
@@ -71,14 +72,7 @@ Result<bool> acquire_semaphore(Thread& t, SharedSemaphore& self, bool block, std
   if (!is_held && sem_trywait(self.handle) != 0) {
     if (!block) return false;
     Nanoseconds duration = timeout ? TRY(to_nanoseconds(t, *TRY(Float::make(t, std::max(*timeout, 0.0))))) : 0;
-    timespec deadline = to_timespec(deadline_after(duration));
-    auto wait = [&] {
-      return timeout ? sem_clockwait(self.handle, CLOCK_MONOTONIC, &deadline) : sem_wait(self.handle);
-    };
-    if (TRY(blocking(t, wait)) != 0) {
-      if (errno == ETIMEDOUT) return false;
-      return t.raise_os_error(errno);
-    }
+    if (!TRY(wait_for_semaphore(t, *self.handle, timeout ? deadline_after(duration) : kNever))) return false;
   }
   ++self.count;
   self.holder = t.id;
@@ -139,8 +133,8 @@ Result<void> set_up_multiprocessing(Thread& t, Module& module) {
 }
 
 Result<int> open_shared_memory(Thread& t, Path path, int flags, int mode) {
-  return system_call(
-      t, [&] { return shm_open(path.text(), flags, mode); }, path.given.get());
+  auto open_memory = [&] { return shm_open(path.text(), flags, mode); };
+  return keep_descriptor(t, TRY(system_call(t, open_memory, path.given.get())));
 }
 
 Result<void> unlink_shared_memory(Thread& t, Path path) { return check(t, shm_unlink(path.text()), path.given.get()); }

@@ -1,6 +1,7 @@
 // _opcode
 #include "bind/bind.h"
 #include "bytecode/opcodes.h"
+#include "bytecode/stack_effect.h"
 
 namespace imugi {
 namespace {

@@ -6,13 +6,13 @@
 
 #include <climits>
 
-#include "modules/system.h"
+#include "modules/sandbox/sandbox.h"
+#include "modules/waiting.h"
+#include "object/interpreter.h"
 #include "object/vector.h"
 
 namespace imugi {
 namespace {
-
-constexpr Nanoseconds kMillisecond = kSecond / 1000;
 
 // A wait that a signal interrupts goes on for only the time that is left.
 class Deadline {
@@ -25,15 +25,19 @@ class Deadline {
     return Deadline(TRY(to_nanoseconds(t, amount, unit)));
   }
 
-  bool is_endless() const { return end_ < 0; }
-  Nanoseconds left() const { return std::max<Nanoseconds>(end_ - read_clock(), 0); }
-  int milliseconds_left() const { return is_endless() ? -1 : (left() + kMillisecond - 1) / kMillisecond; }
+  bool is_endless() const { return end_ == kNever; }
   Result<void> require_milliseconds_fit(Thread& t) const {
-    return left() / kMillisecond < INT_MAX ? Result<void>() : t.raise(exc::OverflowError, "timeout is too large");
+    if (is_endless() || (end_ - read_clock()) / kMillisecond < INT_MAX) return {};
+    return t.raise(exc::OverflowError, "timeout is too large");
+  }
+  template <class Wait>
+  Result<int> wait(Thread& t, Wait once) const {
+    return checked(t, TRY(wait_until(t, end_, [&](Nanoseconds longest) { return once(Timeout(longest)); })));
   }
 
  private:
-  explicit Deadline(Nanoseconds duration) : end_(duration < 0 ? -1 : deadline_after(duration)) {}
+  explicit Deadline(Nanoseconds duration)
+      : end_(duration < 0 ? kNever : std::min(deadline_after(duration), kNever - 1)) {}
   Nanoseconds end_;
 };
 
@@ -45,7 +49,7 @@ Result<Ref<Tuple>> select_ready(Thread& t, Object& readers, Object& writers, Obj
     int descriptor, set;
   };
   Vector<Watched> watched;
-  fd_set sets[3] = {};
+  std::array<fd_set, 3> wanted = {}, sets;
   int set = 0, limit = 0;
   for (Object* files : {&readers, &writers, &others}) {
     if (!is_iterable(*files)) return t.raise(exc::TypeError, "arguments 1-3 must be sequences");
@@ -53,15 +57,15 @@ Result<Ref<Tuple>> select_ready(Thread& t, Object& readers, Object& writers, Obj
     while (Ref<> file = TRY(next_item(t, *iterator))) {
       int descriptor = TRY(FileDescriptor::convert(t, *file)).number;
       if (descriptor >= FD_SETSIZE) return t.raise(exc::ValueError, "filedescriptor out of range in select()");
-      FD_SET(descriptor, &sets[set]);
+      FD_SET(descriptor, &wanted[set]);
       limit = std::max(limit, descriptor + 1);
       TRY(watched.push(t, {std::move(file), descriptor, set}));
     }
     ++set;
   }
-  TRY(system_action(t, [&] {
-    timespec left = to_timespec(deadline.left());
-    return pselect(limit, &sets[0], &sets[1], &sets[2], deadline.is_endless() ? nullptr : &left, nullptr);
+  TRY(deadline.wait(t, [&](const Timeout& longest) {
+    sets = wanted;
+    return pselect(limit, &sets[0], &sets[1], &sets[2], longest.pointer(), nullptr);
   }));
   Ref<Tuple> ready = TRY(Tuple::make(t, 3));
   for (Size i = 0; i < 3; ++i) ready->init(i, TRY(List::make(t)));
@@ -111,9 +115,10 @@ Result<Ref<List>> poll_wait(Thread& t, Poll& self, Object& timeout) {
   TRY(deadline.require_milliseconds_fit(t));
   Vector<pollfd> entries;  // Another thread may change the originals meanwhile.
   TRY(entries.append(t, self.watched.data(), self.watched.size()));
+  for (const pollfd& entry : entries) TRY(require_descriptor(t, entry.fd));
   if (std::exchange(self.is_waiting, true)) return t.raise(exc::RuntimeError, "concurrent poll() invocation");
-  Result<void> waited =
-      system_action(t, [&] { return poll(entries.data(), entries.size(), deadline.milliseconds_left()); });
+  Result<int> waited = deadline.wait(
+      t, [&](const Timeout& longest) { return poll(entries.data(), entries.size(), longest.milliseconds()); });
   self.is_waiting = false;
   TRY(waited);
   Ref<List> ready = TRY(List::make(t));
@@ -139,11 +144,11 @@ struct Epoll : Object {
   static const TypeSpec spec;
   int descriptor = -1;
   ~Epoll() {
-    if (descriptor >= 0) close(descriptor);
+    if (descriptor >= 0) discard_descriptor(running_thread(*this), descriptor);
   }
 };
 
-Result<Ref<Epoll>> epoll_from_descriptor(Thread& t, Type& type, int descriptor) {
+Result<Ref<Epoll>> epoll_from_descriptor(Thread& t, Type& type, OwnDescriptor descriptor) {
   auto self = TRY(allocate<Epoll>(t, type));
   self->descriptor = descriptor;
   return self;
@@ -152,11 +157,12 @@ Result<Ref<Epoll>> epoll_from_descriptor(Thread& t, Type& type, int descriptor) 
 Result<Ref<Epoll>> make_epoll(Thread& t, Type& type, int size_hint, int flags) {
   if (size_hint <= 0 && size_hint != -1) return t.raise(exc::ValueError, "negative sizehint");
   if (flags != 0 && flags != EPOLL_CLOEXEC) return t.raise(exc::OSError, "invalid flags");
-  return epoll_from_descriptor(t, type, TRY(checked(t, epoll_create1(EPOLL_CLOEXEC))));
+  return epoll_from_descriptor(t, type, {TRY(keep_descriptor(t, TRY(checked(t, epoll_create1(EPOLL_CLOEXEC)))))});
 }
 
 Result<int> epoll_descriptor(Thread& t, Epoll& self) {
   if (self.descriptor < 0) return t.raise(exc::ValueError, "I/O operation on closed epoll object");
+  TRY(require_descriptor(t, self.descriptor));
   return self.descriptor;
 }
 
@@ -178,16 +184,16 @@ Result<Ref<List>> epoll_collect(Thread& t, Epoll& self, Object& timeout, int mos
   if (most < 1) return t.raise(exc::ValueError, "maxevents must be greater than 0, got {}", most);
   Vector<epoll_event> events;
   TRY(events.reserve(t, most));
-  int count =
-      TRY(system_call(t, [&] { return epoll_wait(descriptor, events.data(), most, deadline.milliseconds_left()); }));
+  int count = TRY(deadline.wait(
+      t, [&](const Timeout& longest) { return epoll_wait(descriptor, events.data(), most, longest.milliseconds()); }));
   Ref<List> ready = TRY(List::make(t, count));
   for (int i = 0; i < count; ++i)
     ready->append_reserved(TRY(tuple_of(t, int{events[i].data.fd}, uint32_t{events[i].events})));
   return ready;
 }
 
-void epoll_close(Thread&, Epoll& self) {
-  if (self.descriptor >= 0) close(std::exchange(self.descriptor, -1));
+void epoll_close(Thread& t, Epoll& self) {
+  if (self.descriptor >= 0) discard_descriptor(t, std::exchange(self.descriptor, -1));
 }
 
 Result<Ref<>> epoll_enter(Thread& t, Epoll& self) {

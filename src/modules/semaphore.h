@@ -1,9 +1,7 @@
 // A lock that any thread may release, and whose wait gives up the GIL and answers to signals.
 #pragma once
 
-#include <semaphore.h>
-
-#include "modules/system.h"
+#include "modules/waiting.h"
 
 namespace imugi {
 
@@ -19,17 +17,19 @@ class Semaphore {
   Result<bool> acquire(Thread& t, Nanoseconds timeout = kForever) {
     if (sem_trywait(&semaphore_) == 0) return true;
     if (timeout == 0) return false;
-    timespec deadline = to_timespec(deadline_after(timeout));
-    auto wait = [&] {
-      return timeout == kForever ? sem_wait(&semaphore_) : sem_clockwait(&semaphore_, CLOCK_MONOTONIC, &deadline);
-    };
-    return TRY(blocking(t, wait)) == 0;
+    return wait_for_semaphore(t, semaphore_, timeout == kForever ? kNever : deadline_after(timeout));
   }
-  // Deaf to signals, for restoring a lock while an exception may be on its way.
+  // Deaf to signals and limits, so only for a lock that native code holds briefly.
   void acquire_regardless(Thread& t) {
     if (sem_trywait(&semaphore_) == 0) return;
     Unlocked unlocked(t);
     while (sem_wait(&semaphore_) != 0) continue;
+  }
+  // Deaf to signals, for restoring a lock while an exception may be on its way.
+  Result<void> restore(Thread& t) {
+    if (t.is_stoppable) return await_regardless_of_signals(t, semaphore_);
+    acquire_regardless(t);
+    return {};
   }
   void release() { sem_post(&semaphore_); }
   // Makes it free again, in the child of a fork.

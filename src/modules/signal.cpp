@@ -9,6 +9,7 @@
 #include <bit>
 #include <csignal>
 
+#include "modules/sandbox/sandbox.h"
 #include "modules/system.h"
 #include "object/frame.h"
 #include "object/interpreter.h"
@@ -81,6 +82,7 @@ Result<Ref<>> set_handler(Thread& t, int number, Object& handler) {
 }
 
 Result<void> set_interrupting(Thread& t, int number, int interrupts) {
+  TRY(require_own_process(t, "siginterrupt()"));
   TRY(check_signal_number(t, number));
   struct sigaction action;
   TRY(check(t, sigaction(number, nullptr, &action)));
@@ -90,6 +92,7 @@ Result<void> set_interrupting(Thread& t, int number, int interrupts) {
 
 Result<int> set_wakeup_descriptor(Thread& t, int descriptor, bool) {
   TRY(require_signal_thread(t, "set_wakeup_fd"));
+  if (descriptor != -1) TRY(require_descriptor(t, descriptor));
   if (descriptor != -1 && (TRY(checked(t, fcntl(descriptor, F_GETFL))) & O_NONBLOCK) == 0) {
     return t.raise(exc::ValueError, "the fd {} must be in non-blocking mode", descriptor);
   }
@@ -104,6 +107,7 @@ Result<Ref<>> describe_signal(Thread& t, int number) {
 
 Result<void> signal_thread(Thread& t, uint64_t thread, int number) {
   TRY(audit(t, "signal.pthread_kill", thread, number));
+  TRY(require_own_process(t, "pthread_kill()"));
   if (int error = pthread_kill(thread, number)) return t.raise_os_error(error);
   return t.check_signals();
 }

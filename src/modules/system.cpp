@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "modules/sandbox/sandbox.h"
 #include "types/codecs/codecs.h"
 
 namespace imugi {
@@ -77,6 +78,7 @@ Result<FileDescriptor> FileDescriptor::convert(Thread& t, Object& argument, Wher
   }
   int number = TRY(to_int32(t, *value));
   if (number < 0) return t.raise(exc::ValueError, "file descriptor cannot be a negative integer ({})", number);
+  TRY(require_descriptor(t, number));
   return FileDescriptor{number};
 }
 

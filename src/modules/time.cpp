@@ -1,7 +1,7 @@
 // time: clocks, sleeping, and calendar time.
 #include <cwchar>
 
-#include "modules/system.h"
+#include "modules/waiting.h"
 #include "object/vector.h"
 #include "types/namespace.h"
 #include "types/struct_sequence.h"
@@ -55,9 +55,11 @@ Result<Ref<>> clock_details(Thread& t, std::string_view name) {
 Result<void> sleep_for(Thread& t, Object& seconds) {
   Nanoseconds duration = TRY(to_nanoseconds(t, seconds));
   if (duration < 0) return t.raise(exc::ValueError, "sleep length must be non-negative");
-  timespec deadline = to_timespec(deadline_after(duration));
-  return system_action(
-      t, [&] { return (errno = clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &deadline, nullptr)) ? -1 : 0; });
+  auto wait = [](Nanoseconds longest) {
+    timespec time = to_timespec(longest);
+    return nanosleep(&time, nullptr);
+  };
+  return check(t, TRY(wait_until(t, deadline_after(duration), wait)));
 }
 
 // --- Calendar time ---

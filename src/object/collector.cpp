@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "object/exception.h"
+#include "object/finalization_order.h"
 #include "object/instance.h"
 #include "object/lifetime.h"
 #include "object/list.h"
@@ -181,6 +182,10 @@ void Collector::reschedule() {
 }
 
 void Collector::collect_if_due(Thread& t) {
+  if (t.heap.is_pressed()) [[unlikely]] {
+    if (enabled) collect(t);
+    t.heap.relieve();
+  }
   if (generations[0].count <= trigger) return;
   int generation = generations[1].count > generations[1].threshold ? 1 : 0;
   // A full collection waits until the heap has grown by half, which keeps the total cost linear.
@@ -226,12 +231,21 @@ Size Collector::collect_generation(Thread& t, int generation) {
 
   kill_weak_references(t, dead);
   bool any_finalizer = false;
+  auto finalize = [&](Object& object) {
+    mark_finalized(object);
+    run_finalizer(t, object);
+  };
+  std::vector<Ref<>> resources;
   drain(dead, finalized, [&](Object& object) {
     if (object.type->slots.finalize == nullptr || was_finalized(object)) return;
     any_finalizer = true;
-    mark_finalized(object);
-    run_finalizer(t, object);
+    is_resource(object) ? resources.push_back(retain(object)) : finalize(object);
   });
+  sort_outermost_first(resources);
+  for (Ref<>& resource : resources) {
+    if (resource->type->slots.finalize != nullptr) finalize(*resource);
+    resource = nullptr;
+  }
   if (any_finalizer) {
     separate(finalized, older, dead);  // Whatever they revived survives.
     kill_weak_references(t, dead);     // They may have made new ones, which would lead to half-cleared objects.

@@ -25,6 +25,7 @@ Result<bool> poses_as_subclass(Thread& t, Object& derived, Object& cls) {
   Recursion level(t);
   TRY(level.check(" in __issubclass__"));
   for (Object* base : *bases) {
+    TRY(t.charge());
     if (TRY(poses_as_subclass(t, *base, cls))) return true;
   }
   return false;
@@ -39,6 +40,7 @@ Result<bool> test_against(Thread& t, Object& subject, Object& classes, ClassTest
   TRY(level.check(where));
   if (auto* options = cast_if<Tuple>(classes)) {
     for (Object* option : *options) {
+      if (is<Tuple>(*option)) TRY(t.charge());  // Shared tuples can make a tree of any size.
       if (TRY(each(t, subject, *option))) return true;
     }
     return false;

@@ -73,12 +73,22 @@ Failure Thread::raise_memory_error() {
   return raise(fresh ? std::move(fresh) : std::move(spare));
 }
 
+// No code can see the exception, so its type is of no account. The first is kept for its traceback; if native code
+// has dropped that one, it goes on from there.
 Failure Thread::trip(Limit limit) {
-  tripped = limit;
+  bool is_first_for_thread = tripped == Limit::None;
+  if (is_first_for_thread) tripped = interpreter.request_stop(limit);
   request_poll();
-  if (limit == Limit::Memory) return raise_memory_error();
+  clear_error();
+  Ref<Exception>& report = interpreter.stop_report;
+  if (report && report->refcount == 1 && interpreter.stop_reporter == this) return restore_error(retain(report));
   Heap::Unlimited unlimited(heap);
-  return raise(exc::RuntimeError, "the limit on steps was reached");
+  Failure failure = raise_memory_error();
+  if (is_first_for_thread && !report) {
+    report = retain(error_);
+    interpreter.stop_reporter = this;
+  }
+  return failure;
 }
 
 Failure Thread::raise_os_error(int number, Object* filename, Object* other_filename) {

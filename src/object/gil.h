@@ -17,6 +17,10 @@ class Gil {
   void release();
   void yield(Thread& t);
   bool is_wanted() const { return wanted_.load(); }
+  // Asks whoever holds it to poll. Safe from any thread.
+  void alert_holder();
+  // While the holder is away in the host's code, the waiters sleep rather than keep asking.
+  void set_parked(bool is_parked);
   // From now on only `keeper` gets the lock; any other thread that asks for it sleeps for good.
   void reserve_for(Thread& keeper);
 
@@ -30,6 +34,7 @@ class Gil {
   Thread* keeper_ = nullptr;
   uint64_t switches_ = 0;
   int waiting_ = 0;
+  bool is_parked_ = false;
   std::atomic<bool> wanted_ = false;
 };
 

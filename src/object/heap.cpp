@@ -7,6 +7,9 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "object/exception.h"
+#include "object/interpreter.h"
+
 namespace imugi {
 
 namespace {
@@ -85,6 +88,47 @@ void Heap::set_observer(Observer* observer) {
   observer_ = observer;
 }
 
+void Heap::set_limit(size_t bytes, Thread* const* running) {
+  limit_ = bytes;
+  running_ = running;
+  relieve();
+}
+
+// Halfway to the limit, so a program that really fills the heap pays for only a few collections.
+void Heap::relieve() {
+  size_t room = limit_ - std::min(limit_, bytes_in_use_);
+  pressure_mark_ = is_limited() ? bytes_in_use_ + std::max(room / 2, limit_ / 16) : SIZE_MAX;
+}
+
+bool Heap::fits(size_t size) {
+  if (is_pressed()) (*running_)->request_poll();
+  return size <= limit_ && bytes_in_use_ <= limit_ - size;
+}
+
+// Spare pages are resident too, and only small blocks can use them.
+bool Heap::make_room(size_t size) {
+  if (size > kMaxSize / 2 || !fits(size)) return refuse();
+  for (Chunk* next = chunks_; next != nullptr && !fits(size + spare_count_ * kPageSize);) {
+    Chunk* chunk = std::exchange(next, next->next);
+    if (chunk->pages_in_use == 0) remove_chunk(chunk);
+  }
+  return fits(size + spare_count_ * kPageSize) || refuse();
+}
+
+// Some callers go on after a refusal and report it only at their end, which might never come.
+bool Heap::refuse() {
+  (*running_)->interpreter.request_stop(Limit::Memory);
+  return false;
+}
+
+bool Heap::Reservation::grow(Heap& heap, size_t size) {
+  if (!heap.admits(size)) return false;
+  heap_ = &heap;
+  heap.bytes_in_use_ += size;
+  size_ += size;
+  return true;
+}
+
 void* Heap::allocate_slowly(size_t size, Use use) {
   if (size > kLargestSmall || !kPagesInUse || observer_ != nullptr) return allocate_large(size);
   size_t list = list_index(size, use);
@@ -131,7 +175,7 @@ Heap::Page* Heap::take_page(size_t list) {
     remove_node(available_[list], page);
     return page;
   }
-  if (would_exceed_limit(0)) return nullptr;
+  if (is_limited() && !(fits(kPageSize) || refuse())) return nullptr;
   Page* page = spare_;
   if (page != nullptr) {
     remove_node(spare_, page);
@@ -152,7 +196,8 @@ Heap::Page* Heap::take_page(size_t list) {
 }
 
 bool Heap::add_chunk() {
-  bool is_huge = bytes_in_use_ >= kLeastHeapForHugePages;
+  // A huge page is resident as a whole, which a small limit would feel.
+  bool is_huge = bytes_in_use_ >= kLeastHeapForHugePages && limit_ >= 4 * kLeastHeapForHugePages;
   size_t size = is_huge ? kHugePageSize : kPagesPerChunk * kPageSize, alignment = is_huge ? kHugePageSize : kPageSize;
   // A heap that has outgrown its first chunks will use this one too, and one call is cheaper than many faults.
   int populate = !is_huge && bytes_in_use_ > 3 * size ? MAP_POPULATE : 0;
@@ -183,7 +228,11 @@ void Heap::give_back(Page* page) {
   ++spare_count_;
   bytes_in_use_ -= kPageSize;
   Chunk* chunk = page->chunk;
-  if (--chunk->pages_in_use != 0 || spare_count_ * kPageSize < kSpareBytesKept + bytes_in_use_ / 4) return;
+  if (--chunk->pages_in_use == 0 && spare_count_ * kPageSize >= kSpareBytesKept + bytes_in_use_ / 4)
+    remove_chunk(chunk);
+}
+
+void Heap::remove_chunk(Chunk* chunk) {
   for (size_t i = 0; i < chunk->pages_touched; ++i) remove_node(spare_, chunk->page(i));
   spare_count_ -= chunk->pages_touched;
   remove_node(chunks_, chunk);
@@ -192,7 +241,7 @@ void Heap::give_back(Page* page) {
 }
 
 void* Heap::allocate_large(size_t size) {
-  if (size > kMaxSize / 2 || would_exceed_limit(size)) return nullptr;
+  if (size > kMaxSize / 2 || !admits(size)) return nullptr;
   auto* header = static_cast<LargeHeader*>(std::malloc(sizeof(LargeHeader) + size));
   if (header == nullptr) return nullptr;
   prefer_huge_pages(header, sizeof(LargeHeader) + size);
@@ -215,7 +264,7 @@ void Heap::free_large(void* pointer) {
 
 void* Heap::reallocate_large(void* pointer, size_t size) {
   LargeHeader* header = LargeHeader::of(pointer);
-  if (size > kMaxSize / 2 || (size > header->size && would_exceed_limit(size - header->size))) return nullptr;
+  if (size > kMaxSize / 2 || (size > header->size && !admits(size - header->size))) return nullptr;
   if (observer_ != nullptr) observer_->freed(pointer);
   remove_node(large_, header);
   auto* moved = static_cast<LargeHeader*>(std::realloc(header, sizeof(LargeHeader) + size));

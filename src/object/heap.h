@@ -58,8 +58,30 @@ class Heap {
 
   size_t bytes_in_use() const { return bytes_in_use_; }
   size_t count_blocks() const;
-  void set_limit(size_t bytes) { limit_ = bytes; }
+  // The thread that `*running` names is asked to poll whenever the heap becomes pressed.
+  void set_limit(size_t bytes, Thread* const* running);
+  size_t limit() const { return limit_; }
   bool is_limited() const { return limit_ != SIZE_MAX; }
+
+  // Whether it has come so much nearer to the limit since relieve() that cycles should be collected.
+  bool is_pressed() const { return bytes_in_use_ > pressure_mark_; }
+  void relieve();
+
+  // Counts memory that lies elsewhere, such as a library's, for as long as this lives. It needs the GIL.
+  class Reservation {
+   public:
+    Reservation() = default;
+    Reservation(const Reservation&) = delete;
+    ~Reservation() {
+      if (heap_ != nullptr) heap_->bytes_in_use_ -= size_;
+    }
+    bool grow(Heap& heap, size_t size);  // False if the limit refuses.
+    size_t size() const { return size_; }
+
+   private:
+    Heap* heap_ = nullptr;
+    size_t size_ = 0;
+  };
 
   // Hears of every block from now on, and must not use this heap while it listens. Watched blocks are all large, so
   // the quick paths need no test for an observer.
@@ -120,9 +142,11 @@ class Heap {
     return reinterpret_cast<Page*>(reinterpret_cast<uintptr_t>(pointer) & ~(kPageSize - 1));
   }
 
-  bool would_exceed_limit(size_t size) const {
-    return is_limited() && (size > limit_ || bytes_in_use_ + size + kPageSize > limit_);
-  }
+  // Whether the limit allows this many more bytes outside the pages.
+  bool admits(size_t size) { return !is_limited() || make_room(size); }
+  bool make_room(size_t size);
+  bool fits(size_t size);
+  bool refuse();
   void* allocate_slowly(size_t size, Use use);
   void* allocate_large(size_t size);
   void* reallocate_large(void* pointer, size_t size);
@@ -132,6 +156,7 @@ class Heap {
   Page* take_page(size_t list);
   void give_back(Page* page);
   bool add_chunk();
+  void remove_chunk(Chunk* chunk);
 
   Page* current_[kLists];
   Page* available_[kLists] = {};
@@ -142,6 +167,8 @@ class Heap {
   LargeHeader* large_ = nullptr;
   size_t bytes_in_use_ = 0;
   size_t limit_ = SIZE_MAX;
+  size_t pressure_mark_ = SIZE_MAX;
+  Thread* const* running_ = nullptr;
   Observer* observer_ = nullptr;
   Page* set_aside_[kLists];  // Changes places with current_ while there is an observer.
 };

@@ -15,6 +15,7 @@
 #include "object/number.h"
 #include "object/str.h"
 #include "object/type_setup.h"
+#include "object/watchdog.h"
 
 namespace imugi {
 
@@ -56,7 +57,6 @@ Interpreter::Interpreter(Config given, const Hooks& hooks)
     : config(std::move(given)),
       hooks(hooks),
       gil(new Gil),
-      steps_remaining(config.step_limit),
       attribute_cache(static_cast<CachedAttribute*>(std::calloc(kAttributeCacheSize, sizeof(CachedAttribute)))) {
   if (attribute_cache == nullptr) abort_for_lack_of_memory();
   if (config.int_max_str_digits >= 0) int_max_str_digits = config.int_max_str_digits;
@@ -125,7 +125,11 @@ Interpreter::~Interpreter() {
   builtin_import = nullptr;
   importlib = nullptr;
   // Cycles that the modules' states kept alive may own memory outside the heap, which only their destructors free.
-  if (finalizing) collector.collect(*main_thread);
+  // So may the frames in the report of a limit, which can trip in that very collection.
+  do {
+    stop_report = nullptr;
+    if (finalizing) collector.collect(*main_thread);
+  } while (stop_report);
   modules = nullptr;
   sys = nullptr;
   builtins = nullptr;
@@ -133,6 +137,7 @@ Interpreter::~Interpreter() {
   collector.callbacks = nullptr;
   destroy_states();
   (void)spare_memory_error.release();
+  delete watchdog;
   delete main_thread;
   delete gil;
   std::free(attribute_cache);
@@ -159,6 +164,13 @@ void Interpreter::note_signal(int number) {
   errno = saved_errno;
 }
 
+Limit Interpreter::request_stop(Limit limit) {
+  Limit earlier = Limit::None;
+  if (!stop.compare_exchange_strong(earlier, limit)) return earlier;
+  gil->alert_holder();
+  return limit;
+}
+
 void Interpreter::set_recursion_limit(int limit) {
   for (Thread* thread = threads; thread != nullptr; thread = thread->next_thread) {
     thread->recursion_remaining += limit - recursion_limit;
@@ -172,6 +184,8 @@ void Interpreter::after_fork(Thread& survivor) {
   survivor.id = pthread_self();
   main_thread = &survivor;
   pending_signals = 0;
+  config.owns_process = true;
+  if (watchdog != nullptr) watchdog->after_fork();
   // The others' frames stay as they were, since their native stacks, which own part of them, are gone.
   Thread* other = std::exchange(threads, &survivor);
   Thread* after_survivor = std::exchange(survivor.next_thread, nullptr);

@@ -1,17 +1,30 @@
 // Everything that one Python world owns. Two interpreters share nothing, so they can run on two threads at once.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "object/collector.h"
+#include "object/limits.h"
 #include "object/thread.h"
 
 namespace imugi {
 
 class Gil;
+class Sandbox;
+class Watchdog;
 struct Executable;
 struct Generator;
+
+// What a confined interpreter may reach besides the standard library. modules/sandbox enforces it.
+struct Grants {
+  std::vector<std::string> readable, writable;  // Folders or single files, without links in their paths.
+  bool network = false;
+  bool processes = false;
+  bool environment = false;
+  bool native_code = false;
+};
 
 struct Config {
   std::string executable;                // sys.executable
@@ -27,7 +40,7 @@ struct Config {
   std::string pycache_prefix;
   std::optional<uint32_t> hash_seed;  // Random if absent.
   size_t memory_limit = SIZE_MAX;
-  int64_t step_limit = INT64_MAX;
+  std::optional<Grants> grants;  // Without them nothing is confined.
   int optimize = 0;
   int verbose = 0;
   int debug = 0;  // Only sys.flags shows it.
@@ -46,6 +59,11 @@ struct Config {
   bool dev_mode = false;
   bool utf8_mode = false;
   bool warn_default_encoding = false;
+  bool is_stoppable = false;  // Set if a limit or an interrupt is to be obeyed promptly.
+  // The interpreter may use the standard descriptors, set the locale, and end or replace the process.
+  bool owns_process = false;
+  // Called again and again, on another thread, while a run goes on past its time.
+  void (*overrun_handler)(std::chrono::nanoseconds lateness) = nullptr;
   // The host's process-wide handler, which must call note_signal(). Without one no handler is ever installed.
   void (*signal_handler)(int) = nullptr;
 };
@@ -75,6 +93,8 @@ struct Hooks {
   void (*report_unraisable)(Thread&, Object* object, const char* where);
   // Called on the main thread when pending_signals is not zero.
   Result<void> (*run_signal_handlers)(Thread&);
+  // For a confined interpreter: the function of this row, or one that refuses to run.
+  Result<Ref<>> (*screen_function)(Thread&, Module&, const Method&, Object* module_name);
   // The marshalled code of a module that is built into the program; empty if there is none.
   std::string_view (*frozen_module)(std::string_view name);
 };
@@ -92,6 +112,10 @@ class Interpreter {
 
   // Safe in a signal handler. It also writes the number to wakeup_descriptor.
   void note_signal(int number);
+  // Safe from any thread. Gives the limit that tripped first.
+  Limit request_stop(Limit limit);
+  bool is_stopped() const { return stop.load() != Limit::None; }
+  bool has_other_threads() const { return threads->next_thread != nullptr; }
   void set_recursion_limit(int limit);
   // In the child of a fork: `survivor` becomes the main and only thread, with a fresh GIL.
   void after_fork(Thread& survivor);
@@ -117,7 +141,13 @@ class Interpreter {
   std::atomic<int> wakeup_descriptor = -1;
   int recursion_limit = 1000;
   int int_max_str_digits = 4300;
-  int64_t steps_remaining;
+  int64_t steps = 0;  // Kept here only while the GIL changes hands.
+  int64_t last_step = INT64_MAX;
+  std::atomic<Limit> stop = Limit::None;
+  Ref<Exception> stop_report;  // What the first thread to notice the stop raised, and that thread.
+  const Thread* stop_reporter = nullptr;
+  Watchdog* watchdog = nullptr;      // Null until there is a limit on time.
+  std::shared_ptr<Sandbox> sandbox;  // Null unless confined.
   bool finalizing = false;
   bool number_address_revealed = false;
 

@@ -50,8 +50,11 @@ Result<void> Module::add_object(Thread& t, std::string_view name, Result<Ref<>> 
 Result<void> Module::add_functions(Thread& t, Table<Method> functions) {
   Ref<> name = retain(dict->find(t, "__name__"));
   TRY(dict->reserve(t, dict->size + (functions.end() - functions.begin())));
-  for (const Method& function : functions)
-    TRY(add(t, function.name(), NativeFunction::make(t, function, this, name.get())));
+  for (const Method& function : functions) {
+    TRY(add_object(t, function.name(),
+                   t.interpreter.sandbox ? t.interpreter.hooks.screen_function(t, *this, function, name.get())
+                                         : Result<Ref<>>(NativeFunction::make(t, function, this, name.get()))));
+  }
   return {};
 }
 

@@ -1,6 +1,7 @@
 #include "object/thread.h"
 
 #include <pthread.h>
+#include <sys/auxv.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -18,21 +19,22 @@ namespace imugi {
 namespace {
 
 // The lowest address that Python code may push the native stack to, leaving room to report the overflow.
-uintptr_t find_stack_limit() {
+uintptr_t lowest_stack_address() {
 #ifdef IMUGI_VISIBLE_HEAP
   constexpr size_t kReserve = 512 << 10;  // Sanitizers make frames much larger.
 #else
   constexpr size_t kReserve = 96 << 10;
 #endif
-  auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
   if (gettid() == getpid()) {
-    // For the first thread pthread_getattr_np reads /proc, which is slow and may be absent. The kernel lets
-    // arguments and the environment take a quarter of this stack.
+    // For the first thread pthread_getattr_np reads /proc, which is slow and may be absent. The kernel puts its
+    // random bytes just below the arguments and the environment, and lets those take a quarter of this stack.
     constexpr rlim_t kLargest = rlim_t{1} << 30;
     rlimit limit{};
     getrlimit(RLIMIT_STACK, &limit);
     size_t size = std::min(limit.rlim_cur, kLargest) / 4 * 3;
-    return here - size + std::min(kReserve, size / 2);
+    uintptr_t top = getauxval(AT_RANDOM), here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+    // After a fork by another thread, the first thread has that one's stack.
+    if (top - here < size) return top - size + std::min(kReserve, size / 2);
   }
   pthread_attr_t attributes;
   void* lowest = nullptr;
@@ -47,6 +49,7 @@ uintptr_t find_stack_limit() {
 
 Thread::Thread(Interpreter& owner)
     : recursion_remaining(owner.recursion_limit),
+      is_stoppable(owner.config.is_stoppable),
       reusable_refcount(owner.number_address_revealed ? 0 : 1),
       heap(owner.heap),
       collector(owner.collector),
@@ -80,14 +83,16 @@ void Thread::clear_references() {
 
 void Thread::attach() {
   id = pthread_self();
-  stack_limit = find_stack_limit();
+  find_stack_limit();
   acquire_gil();
 }
+
+void Thread::find_stack_limit() { stack_limit = lowest_stack_address(); }
 
 void Thread::finish(Thread* thread) {
   Interpreter& owner = thread->interpreter;
   thread->clear_references();
-  owner.steps_remaining = owner.config.step_limit - thread->steps;
+  owner.steps = thread->steps;
   // A waiting thread may write to the holder's poll_at until the lock is released, so the memory goes last.
   thread->~Thread();
   owner.gil->release();
@@ -96,17 +101,21 @@ void Thread::finish(Thread* thread) {
 
 // The count of steps travels with the GIL, so all threads draw on one budget.
 void Thread::release_gil() {
-  interpreter.steps_remaining = interpreter.config.step_limit - steps;
+  interpreter.steps = steps;
   interpreter.gil->release();
 }
 
 void Thread::acquire_gil() {
   int saved_errno = errno;
   interpreter.gil->acquire(*this);
-  interpreter.running = this;
-  steps = interpreter.config.step_limit - interpreter.steps_remaining;
+  take_steps_over();
   schedule_poll();
   errno = saved_errno;
+}
+
+void Thread::take_steps_over() {
+  interpreter.running = this;
+  steps = interpreter.steps;
 }
 
 bool Thread::is_main() const { return this == interpreter.main_thread; }
@@ -118,16 +127,18 @@ void Thread::tracing_changed() {
 
 // Requests that arrive from other threads meanwhile are not lost, because the flags are read after the store.
 void Thread::schedule_poll() {
-  poll_at.store(interpreter.config.step_limit);
-  if (tracing || tripped != Limit::None || injected_exception || interpreter.gil->is_wanted() ||
-      collector.generations[0].count > collector.trigger || (is_main() && interpreter.pending_signals.load() != 0)) {
+  poll_at.store(interpreter.last_step);
+  if (tracing || tripped != Limit::None || interpreter.stop.load() != Limit::None || heap.is_pressed() ||
+      injected_exception || interpreter.gil->is_wanted() || collector.generations[0].count > collector.trigger ||
+      (is_main() && interpreter.pending_signals.load() != 0)) {
     poll_at.store(0, std::memory_order_relaxed);
   }
 }
 
 Result<void> Thread::check_signals() {
   if (tripped != Limit::None) return trip(tripped);
-  if (steps > interpreter.config.step_limit) return trip(Limit::Steps);
+  if (Limit limit = interpreter.stop.load(); limit != Limit::None) return trip(limit);
+  if (steps > interpreter.last_step) return trip(Limit::Steps);
   if (interpreter.pending_signals.load() != 0 && is_main()) return interpreter.hooks.run_signal_handlers(*this);
   return {};
 }
@@ -136,10 +147,10 @@ Result<void> Thread::poll() {
   TRY(check_signals());
   collector.collect_if_due(*this);
   if (interpreter.gil->is_wanted()) {
-    interpreter.steps_remaining = interpreter.config.step_limit - steps;
+    interpreter.steps = steps;
     interpreter.gil->yield(*this);
-    interpreter.running = this;
-    steps = interpreter.config.step_limit - interpreter.steps_remaining;
+    take_steps_over();
+    if (Limit limit = interpreter.stop.load(); limit != Limit::None) return trip(limit);
   }
   Ref<> injected = std::move(injected_exception);
   schedule_poll();

@@ -43,7 +43,7 @@ struct HandledException {
   HandledException* outer = nullptr;
 };
 
-enum class Limit : uint8_t { None, Memory, Steps };
+enum class Limit : uint8_t { None, Memory, Steps, Time, Interrupt };
 
 class Thread {
  public:
@@ -127,6 +127,10 @@ class Thread {
     return block;
   }
   Result<void*> reallocate_buffer(void* buffer, size_t size);
+  // Counts memory that is about to be taken elsewhere.
+  Result<void> reserve(Heap::Reservation& reservation, size_t size) {
+    return reservation.grow(heap, size) ? Result<void>() : raise_no_memory();
+  }
 
   // --- Polling ---
   // For long native loops: counts `work` steps, then runs signal handlers and checks limits. It keeps the GIL.
@@ -140,13 +144,18 @@ class Thread {
   bool poll_due() const { return steps >= poll_at.load(std::memory_order_relaxed); }
   // Safe from any thread, and from a signal handler.
   void request_poll() { poll_at.store(0); }
+  // Works out when the next poll is due.
+  void schedule_poll();
   // The whole poll: signals, limits, the collector and the GIL.
   Result<void> poll();
+  // Stops every thread of the interpreter, until its owner lifts the stop (limits.h).
   Failure trip(Limit limit);
 
   // --- The GIL ---
   // Binds this to the calling system thread and takes the GIL.
   void attach();
+  // For a thread that holds the GIL and has changed system threads.
+  void find_stack_limit();
   // Clears and deletes a Thread made with `new`, then gives up the GIL for good.
   static void finish(Thread* thread);
   void release_gil();
@@ -166,6 +175,7 @@ class Thread {
   int recursion_remaining = 0;
   bool tracing = false;  // A trace or profile function is set, and neither is running.
   Limit tripped = Limit::None;
+  const bool is_stoppable;     // A limit may trip, so long waits and library calls are made in pieces.
   Size reusable_refcount = 1;  // A number box with this count may be overwritten. Zero once an address was revealed.
   Heap& heap;
   Collector& collector;
@@ -214,7 +224,7 @@ class Thread {
   [[gnu::cold]] Failure raise_formatted(exc id, const char* format, std::initializer_list<Piece> pieces);
   [[gnu::cold]] Failure raise_formatted(Type& type, const char* format, std::initializer_list<Piece> pieces);
   Failure raise_memory_error();
-  void schedule_poll();
+  void take_steps_over();
 
   Exception* error_ = nullptr;
   HandledException outermost_handled_;

@@ -43,9 +43,10 @@ class Vector {
   }
   Result<void> push(Thread& t, T value) {
     TRY(reserve(t, size_ + 1));
-    new (items_ + size_++) T(std::move(value));
+    push_reserved(std::move(value));
     return {};
   }
+  void push_reserved(T value) { new (items_ + size_++) T(std::move(value)); }
   Result<void> append(Thread& t, const T* values, Size count) requires std::is_trivially_copyable_v<T> {
     if (count == 0) return {};
     TRY(reserve(t, size_ + count));
@@ -57,7 +58,9 @@ class Vector {
   Result<void> resize(Thread& t, Size size) {
     TRY(reserve(t, size));
     truncate(size);
-    for (; size_ < size; ++size_) new (items_ + size_) T();
+    // Through locals, since a store of a char might change the members and so keep this from being one fill.
+    for (T *item = end(), *last = items_ + size; item != last; ++item) new (item) T();
+    size_ = size;
     return {};
   }
   T pop() {

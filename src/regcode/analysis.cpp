@@ -1,8 +1,10 @@
 #include "regcode/analysis.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
+#include "bytecode/stack_effect.h"
 #include "bytecode/tables.h"
 
 namespace imugi {
@@ -10,6 +12,71 @@ namespace imugi {
 namespace {
 
 uint64_t bits_below(int64_t count) { return bit_for(count) - 1; }
+
+// Most code runs once, so verifying it is a large part of its cost. One row of this table spares most instructions
+// several switches, which the processor would mispredict.
+struct OpcodeFacts {
+  enum class Range : uint8_t { Constants, Names, Slots, Other };
+
+  bool is_valid, is_jump, falls_through;
+  bool is_plain;  // The next two hold for any argument, and it does nothing special with nulls.
+  int8_t reads, change;
+  uint8_t cache_slots;
+  Range range;  // Of the argument.
+};
+
+constexpr OpcodeFacts::Range range_of_argument(Opcode op) {
+  using enum Opcode;
+  switch (op) {
+    case LoadConst:
+    case KwNames: return OpcodeFacts::Range::Constants;
+    case LoadName:
+    case StoreName:
+    case DeleteName:
+    case StoreGlobal:
+    case DeleteGlobal:
+    case LoadAttr:
+    case StoreAttr:
+    case DeleteAttr:
+    case LoadMethod:
+    case ImportName:
+    case ImportFrom: return OpcodeFacts::Range::Names;
+    case LoadFast:
+    case StoreFast:
+    case DeleteFast:
+    case MakeCell:
+    case LoadClosure:
+    case LoadDeref:
+    case StoreDeref:
+    case DeleteDeref:
+    case LoadClassderef: return OpcodeFacts::Range::Slots;
+    default: return OpcodeFacts::Range::Other;
+  }
+}
+
+constexpr auto kFacts = [] {
+  using enum Opcode;
+  std::array<OpcodeFacts, 256> table{};
+  for (int byte = 1; byte < 256; ++byte) {
+    auto op = static_cast<Opcode>(byte);
+    if (!is_valid_opcode(byte)) continue;
+    bool is_plain = op != KwNames && op != PushNull && op != LoadMethod && op != DeleteFast && op != MakeCell;
+    for (int argument : {1, 2, 3, 4}) {
+      is_plain &= values_read(op, argument) == values_read(op, 0) && depth_change(op, argument) == depth_change(op, 0);
+    }
+    table[byte] = {true,
+                   is_jump(op),
+                   falls_through(op),
+                   is_plain,
+                   static_cast<int8_t>(values_read(op, 0)),
+                   static_cast<int8_t>(depth_change(op, 0)),
+                   static_cast<uint8_t>(cache_slots(op)),
+                   range_of_argument(op)};
+  }
+  return table;
+}();
+
+const OpcodeFacts& facts_of(Opcode op) { return kFacts[static_cast<uint8_t>(op)]; }
 
 class Analyser {
  public:
@@ -21,8 +88,9 @@ class Analyser {
                       Instruction::kMostRegisters - 64);
     }
     TRY(decode());
-    TRY(resolve_jumps());
+    if (has_jumps_) TRY(resolve_jumps());
     TRY(resolve_handlers());
+    if (t_.is_stoppable && !polls_as_compiled_code_does()) return malformed("it could run for ever without a poll");
     int parameters = code_.argument_count + code_.keyword_only_count +
                      std::popcount(code_.flags & (code_flag::kVarArgs | code_flag::kVarKeywords));
     TRY(reach(0, {0, bits_below(parameters), 0}));
@@ -45,24 +113,22 @@ class Analyser {
     auto units = static_cast<int32_t>(bytes.size() / 2);
     TRY(index_of_unit_.resize(t_, units));
     TRY(list_.reserve(t_, units / 2));
-    PositionReader positions(code_.line_table->span(), code_.first_line);
-    PositionEntry position;
+    PositionReader lines(code_.line_table->span(), code_.first_line);
     uint32_t argument = 0;
     for (int32_t unit = 0, start = 0; unit < units; ++unit) {
       uint8_t byte = bytes[2 * size_t(unit)];
-      if (!is_valid_opcode(byte) || byte == 0)
-        return t_.raise(exc::SystemError, "unknown opcode {} in {}", byte, *code_.name);
+      if (!kFacts[byte].is_valid) return t_.raise(exc::SystemError, "unknown opcode {} in {}", byte, *code_.name);
       auto op = static_cast<Opcode>(byte);
       argument = argument << 8 | bytes[2 * size_t(unit) + 1];
       if (op == Opcode::ExtendedArg) continue;
       if (argument > INT32_MAX / 4) return malformed("an argument is out of range");
-      while (position.end <= unit) position = positions.next().value_or(PositionEntry{0, INT32_MAX, {}});
       index_of_unit_[start] = static_cast<int32_t>(list_.size()) + 1;
       TRY(list_.push(t_, {.op = op,
                           .argument = has_argument(op) ? static_cast<int32_t>(argument) : 0,
                           .code_unit = unit,
-                          .line = position.position.line}));
-      unit += cache_slots(op);
+                          .line = lines.line_at(unit)}));
+      unit += kFacts[byte].cache_slots;
+      has_jumps_ |= kFacts[byte].is_jump;
       start = unit + 1;
       argument = 0;
     }
@@ -81,7 +147,7 @@ class Analyser {
     Size loop_start = list_.size();
     for (Size i = list_.size(); i-- > 0;) {
       DecodedInstruction& step = list_[i];
-      if (is_jump(step.op)) {
+      if (facts_of(step.op).is_jump) {
         step.target = TRY(mark_label(jump_target(step.op, step.code_unit, step.argument)));
         if (step.target <= i) loop_start = std::min<Size>(loop_start, step.target);
       }
@@ -104,6 +170,21 @@ class Analyser {
           t_, {entry.start, entry.end, target, entry.target, static_cast<uint16_t>(entry.depth), entry.pushes_lasti}));
     }
     return {};
+  }
+
+  // Nothing but a prologue comes before the first poll, and the only loop without one is that which delegates.
+  bool polls_as_compiled_code_does() {
+    using enum Opcode;
+    auto is_prologue = [](const DecodedInstruction& step) {
+      return step.op == MakeCell || step.op == CopyFreeVars || step.op == ReturnGenerator || step.op == PopTop ||
+             step.op == Nop;
+    };
+    auto first = std::find_if_not(list_.begin(), list_.end(), is_prologue);
+    if (first == list_.end() || first->op != Resume) return false;
+    for (Size i = 1; i < list_.size(); ++i) {
+      if (list_[i].op == JumpBackwardNoInterrupt && (list_[i].is_label || list_[i - 1].op != Resume)) return false;
+    }
+    return true;
   }
 
   // Merges a state into a label's, and queues the label if that changed it.
@@ -131,17 +212,24 @@ class Analyser {
     while (true) {
       DecodedInstruction& step = list_[index];
       record(step, state);
-      TRY(check(step));
+      const OpcodeFacts& facts = facts_of(step.op);
+      bool is_plain = facts.is_plain && is_plainly_valid(step, facts);
+      if (!is_plain) TRY(check(step));
       if (step.handler >= 0) {
         const Handler& handler = handlers_[step.handler];
         State caught{handler.depth + 1 + (handler.pushes_lasti ? 1 : 0), state.bound,
                      state.nullable & bits_below(handler.depth)};
         TRY(reach(handler.target, caught));
       }
-      apply(step, state);
+      if (is_plain) {
+        state.depth += facts.change;
+        if (step.op == Opcode::LoadFast || step.op == Opcode::StoreFast) state.bound |= bit_for(step.argument);
+      } else {
+        apply(step, state);
+      }
       if (step.target >= 0)
         TRY(reach(step.target, {step.depth + depth_change(step.op, step.argument, true), state.bound, state.nullable}));
-      if (!falls_through(step.op)) return {};
+      if (!facts.falls_through) return {};
       if (++index == list_.size()) return malformed("it runs off the end");
       if (list_[index].is_label) return reach(index, state);
       if (state.depth > code_.stack_size) return malformed("the stack outgrows co_stacksize");
@@ -164,6 +252,11 @@ class Analyser {
     }
   }
 
+  bool is_plainly_valid(const DecodedInstruction& step, const OpcodeFacts& facts) const {
+    int64_t first_read = step.depth - facts.reads;
+    return first_read >= 0 && (step.nullable & ~bits_below(first_read)) == 0 && step.argument < argument_limit(step);
+  }
+
   Result<void> check(const DecodedInstruction& step) {
     int64_t first_read = step.depth - values_read(step.op, step.argument);
     if (first_read < 0) return malformed("the stack underflows");
@@ -183,33 +276,16 @@ class Analyser {
   }
 
   int64_t argument_limit(const DecodedInstruction& step) const {
+    OpcodeFacts::Range range = facts_of(step.op).range;
+    return range != OpcodeFacts::Range::Other ? table_sizes_[static_cast<int>(range)] : other_argument_limit(step);
+  }
+
+  int64_t other_argument_limit(const DecodedInstruction& step) const {
     using enum Opcode;
     bool is_generator =
         (code_.flags & (code_flag::kGenerator | code_flag::kCoroutine | code_flag::kAsyncGenerator)) != 0;
     switch (step.op) {
-      case LoadConst:
-      case KwNames: return code_.constants->size;
       case LoadGlobal: return code_.names->size * 2;
-      case LoadName:
-      case StoreName:
-      case DeleteName:
-      case StoreGlobal:
-      case DeleteGlobal:
-      case LoadAttr:
-      case StoreAttr:
-      case DeleteAttr:
-      case LoadMethod:
-      case ImportName:
-      case ImportFrom: return code_.names->size;
-      case LoadFast:
-      case StoreFast:
-      case DeleteFast:
-      case MakeCell:
-      case LoadClosure:
-      case LoadDeref:
-      case StoreDeref:
-      case DeleteDeref:
-      case LoadClassderef: return code_.slot_count();
       case CopyFreeVars: return code_.free_count + 1;
       case BinaryOp: return int64_t{2} * kPlainBinaryOpCount;
       case CompareOp: return 6;
@@ -232,6 +308,8 @@ class Analyser {
 
   Thread& t_;
   Code& code_;
+  const int64_t table_sizes_[3] = {code_.constants->size, code_.names->size, code_.slot_count()};  // By Range.
+  bool has_jumps_ = false;
   Vector<DecodedInstruction> list_;
   Vector<Handler> handlers_;
   Vector<int32_t> index_of_unit_;  // Plus one; zero where no instruction starts.
@@ -241,104 +319,5 @@ class Analyser {
 }  // namespace
 
 Result<Analysis> analyse(Thread& t, Code& code) { return Analyser(t, code).run(); }
-
-int64_t depth_change(Opcode op, int argument, bool jumps) {
-  switch (op) {
-    case Opcode::Precall: return 0;
-    case Opcode::Call: return -int64_t{argument} - 1;
-    case Opcode::ReturnGenerator: return 1;
-    default: return stack_effect(op, argument, jumps).value_or(0);
-  }
-}
-
-int64_t values_read(Opcode op, int64_t argument) {
-  using enum Opcode;
-  switch (op) {
-    case PopTop:
-    case UnaryPositive:
-    case UnaryNegative:
-    case UnaryNot:
-    case UnaryInvert:
-    case GetLen:
-    case MatchMapping:
-    case MatchSequence:
-    case PushExcInfo:
-    case GetAiter:
-    case GetAnext:
-    case BeforeAsyncWith:
-    case BeforeWith:
-    case GetIter:
-    case GetYieldFromIter:
-    case PrintExpr:
-    case ListToTuple:
-    case ReturnValue:
-    case ImportStar:
-    case YieldValue:
-    case AsyncGenWrap:
-    case PopExcept:
-    case StoreName:
-    case UnpackSequence:
-    case ForIter:
-    case UnpackEx:
-    case DeleteAttr:
-    case StoreGlobal:
-    case LoadAttr:
-    case ImportFrom:
-    case JumpIfFalseOrPop:
-    case JumpIfTrueOrPop:
-    case PopJumpForwardIfFalse:
-    case PopJumpForwardIfTrue:
-    case PopJumpForwardIfNone:
-    case PopJumpForwardIfNotNone:
-    case PopJumpBackwardIfFalse:
-    case PopJumpBackwardIfTrue:
-    case PopJumpBackwardIfNone:
-    case PopJumpBackwardIfNotNone:
-    case StoreFast:
-    case GetAwaitable:
-    case StoreDeref:
-    case LoadMethod: return 1;
-    case BinarySubscr:
-    case MatchKeys:
-    case CheckExcMatch:
-    case CheckEgMatch:
-    case EndAsyncFor:
-    case DeleteSubscr:
-    case PrepReraiseStar:
-    case StoreAttr:
-    case CompareOp:
-    case ImportName:
-    case IsOp:
-    case ContainsOp:
-    case BinaryOp:
-    case Send: return 2;
-    case StoreSubscr:
-    case MatchClass: return 3;
-    case WithExceptStart: return 4;
-    case Swap:
-    case Copy:
-    case BuildTuple:
-    case BuildList:
-    case BuildSet:
-    case BuildString:
-    case BuildSlice:
-    case RaiseVarargs: return argument;
-    case Reraise:
-    case ListAppend:
-    case ListExtend:
-    case SetAdd:
-    case SetUpdate:
-    case DictUpdate:
-    case BuildConstKeyMap: return argument + 1;
-    case MapAdd:
-    case Call: return argument + 2;
-    case DictMerge: return argument + 3;  // Its errors name the function that is about to be called.
-    case BuildMap: return 2 * argument;
-    case CallFunctionEx: return 3 + (argument & 1);
-    case MakeFunction: return 1 + std::popcount(static_cast<uint64_t>(argument & 15));
-    case FormatValue: return (argument & format_flag::kHasSpec) != 0 ? 2 : 1;
-    default: return 0;
-  }
-}
 
 }  // namespace imugi

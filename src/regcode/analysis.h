@@ -28,10 +28,6 @@ struct Analysis {
 
 Result<Analysis> analyse(Thread& t, Code& code);
 
-// How many values an instruction looks at, and the change in depth when it does not jump.
-int64_t values_read(Opcode op, int64_t argument);
-int64_t depth_change(Opcode op, int argument, bool jumps = false);
-
 inline uint64_t bit_for(int64_t index) { return index < 64 ? uint64_t{1} << index : 0; }
 
 }  // namespace imugi

@@ -2,6 +2,7 @@
 //
 // An instruction takes the next one with it when that saves a step and cannot be noticed: a result goes straight to
 // the local that stores it, a test becomes its jump, and a slice is never built for a subscript.
+#include "bytecode/stack_effect.h"
 #include "regcode/emitter.h"
 #include "regcode/identity_audit.h"
 

@@ -6,6 +6,7 @@
 #include "object/module.h"
 #include "object/protocols.h"
 #include "runtime/import_reports.h"
+#include "runtime/phases.h"
 
 namespace imugi {
 
@@ -62,11 +63,17 @@ Result<Ref<Str>> absolute_name(Thread& t, Str& name, Object* globals, int level)
 
 Result<Ref<>> find_or_load(Thread& t, Str& name) {
   Interpreter& interpreter = t.interpreter;
-  if (!interpreter.modules || !interpreter.importlib) return t.raise(exc::ImportError, "Python is shutting down");
+  if (!interpreter.modules) return t.raise(exc::ImportError, "Python is shutting down");
   Ref<> module = retain(interpreter.modules->find(t, name));
+  // An embedded interpreter does without importlib until it is needed, or until sys could show that it is missing.
+  if (!interpreter.importlib && (!module || t.is_none(*module) || name.equals("sys"))) {
+    TRY(load_import_system(t));
+    module = retain(interpreter.modules->find(t, name));
+  }
   if (module && !t.is_none(*module)) {
     // Another thread may still be running its body.
-    if (is_initializing(t, *module)) TRY(call_method(t, *interpreter.importlib, "_lock_unlock_module", name));
+    if (interpreter.importlib && is_initializing(t, *module))
+      TRY(call_method(t, *interpreter.importlib, "_lock_unlock_module", name));
     return module;
   }
   TRY(audit(t, "import", name, nullptr, sys_attribute(t, "path"), sys_attribute(t, "meta_path"),
@@ -79,6 +86,7 @@ Result<Ref<>> import_and_select(Thread& t, Str& name, Object* globals, Object* f
   Ref<> module = TRY(find_or_load(t, *full_name));
   if (from_list != nullptr && TRY(is_true(t, *from_list))) {
     if (!TRY(find_attribute(t, *module, "__path__"))) return module;
+    TRY(load_import_system(t));
     return call_method(t, *t.interpreter.importlib, "_handle_fromlist", module, from_list,
                        t.interpreter.builtin_import);
   }
@@ -112,7 +120,7 @@ void hide_importlib_frames(Thread& t) {
 
 Result<Ref<>> run_import(Thread& t, Str& name, Object* globals, Object* from_list, int level) {
   Result<Ref<>> module = import_and_select(t, name, globals, from_list, level);
-  if (module.failed() && t.interpreter.config.verbose == 0) hide_importlib_frames(t);
+  if (module.failed() && t.has_error() && t.interpreter.config.verbose == 0) hide_importlib_frames(t);
   return module;
 }
 

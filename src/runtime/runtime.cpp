@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "interp/engine.h"
+#include "modules/sandbox/sandbox.h"
 #include "modules/signal.h"
 #include "modules/warnings.h"
 #include "runtime/frozen.h"
@@ -31,6 +32,7 @@ Hooks make_hooks() {
   hooks.warn = issue_warning;
   hooks.report_unraisable = report_unraisable;
   hooks.run_signal_handlers = run_signal_handlers;
+  hooks.screen_function = screen_function;
   hooks.frozen_module = frozen_module;
   install_engine(hooks);
   return hooks;
@@ -39,24 +41,49 @@ Hooks make_hooks() {
 }  // namespace
 
 Runtime::Runtime(Config config) : interpreter_(std::make_unique<Interpreter>(std::move(config), make_hooks())) {
-  interpreter_->heap.set_limit(interpreter_->config.memory_limit);
+  interpreter_->heap.set_limit(interpreter_->config.memory_limit, &interpreter_->running);
+  if (interpreter_->config.grants) interpreter_->sandbox = make_sandbox(interpreter_->config);
 }
 
 Runtime::~Runtime() {
   shut_down();
   // A daemon thread may be blocked in a call that uses this memory, and it will never run again to say otherwise.
-  if (is_abandoned_ || interpreter_->threads->next_thread != nullptr) std::ignore = interpreter_.release();
+  if (!is_abandoned_ && !interpreter_->has_other_threads()) return;
+  set_budget(thread(), {});
+  std::ignore = interpreter_.release();
 }
 
 Result<void> Runtime::start() { return start_up(thread()); }
 
+Result<void> Runtime::start_bare() { return start_up_bare(thread()); }
+
+void Runtime::limit(const Budget& budget) { set_budget(thread(), budget_ = budget); }
+
+void Runtime::finish() {
+  if (std::exchange(is_finished_, true)) return;
+  Thread& t = thread();
+  finish_program(t);
+  if (interpreter_->is_stopped()) {
+    stop_ = recover(t);
+    allow_only_tidying(t);
+  } else if (interpreter_->has_other_threads() && t.is_stoppable && !interpreter_->config.owns_process) {
+    // The process goes on, so daemon threads must really end.
+    interpreter_->request_stop(Limit::Interrupt);
+    recover(t);
+    limit(budget_);
+  }
+}
+
 bool Runtime::shut_down([[maybe_unused]] Then then) {
   if (std::exchange(is_shut_down_, true)) return true;
-  bool flushed = finish_program(thread());
+  finish();
+  bool flushed = begin_finalizing(thread());
 #ifndef IMUGI_VISIBLE_HEAP  // A sanitizer is to see every object die.
   is_abandoned_ = then == Then::Exit && flushed && !could_notice_finalizing(thread());
 #endif
-  return is_abandoned_ || finalize_objects(thread(), !flushed);
+  flushed = is_abandoned_ || finalize_objects(thread(), !flushed);
+  if (interpreter_->is_stopped() && !stop_) stop_ = {interpreter_->stop};
+  return flushed;
 }
 
 }  // namespace imugi

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "object/interpreter.h"
+#include "runtime/recovery.h"
 
 namespace imugi {
 
@@ -22,12 +22,23 @@ class Runtime {
   Thread& thread() const { return *interpreter_->main_thread; }
   // Makes it ready to run programs, with an empty __main__ in sys.modules.
   Result<void> start();
-  // Waits for threads, runs atexit functions, flushes the streams and finalises the modules.
-  // False if standard output could not be flushed.
+  // The same at a fraction of the cost: without site or standard streams, and with importlib loaded on first use.
+  Result<void> start_bare();
+  // Limits all that runs from now to the end.
+  void limit(const Budget& budget);
+
+  // Waits for threads and runs atexit functions.
+  void finish();
+  // Finishes, flushes the streams and finalises the modules. False if standard output could not be flushed.
   bool shut_down(Then then = Then::Continue);
+  // Set by those two if a limit has tripped and nobody has recovered from it.
+  const std::optional<StopReport>& stop() const { return stop_; }
 
  private:
   std::unique_ptr<Interpreter> interpreter_;
+  Budget budget_;
+  std::optional<StopReport> stop_;
+  bool is_finished_ = false;
   bool is_shut_down_ = false;
   bool is_abandoned_ = false;
 };

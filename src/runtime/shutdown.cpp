@@ -8,6 +8,7 @@
 #include "object/protocols.h"
 #include "object/vector.h"
 #include "runtime/phases.h"
+#include "runtime/recovery.h"
 
 namespace imugi {
 
@@ -17,25 +18,6 @@ void wait_for_threads(Thread& t) {
   Ref<> threading = retain(t.interpreter.modules->find(t, "threading"));
   if (threading && !t.is_none(*threading) && !call_method(t, *threading, "_shutdown").or_null())
     t.report_unraisable(threading.get());
-}
-
-Result<void> flush_stream(Thread& t, Object* stream) {
-  if (stream == nullptr || t.is_none(*stream)) return {};
-  Ref<> held = retain(stream);
-  Ref<> closed = find_attribute(t, *stream, "closed").or_null();
-  t.clear_error();
-  if (!closed || !TRY(is_true(t, *closed))) TRY(call_method(t, *stream, "flush"));
-  return {};
-}
-
-bool flush_standard_streams(Thread& t) {
-  bool succeeded = !flush_stream(t, sys_attribute(t, "stdout")).failed();
-  if (!succeeded) t.report_unraisable(sys_attribute(t, "stdout"));
-  if (flush_stream(t, sys_attribute(t, "stderr")).failed()) {
-    t.clear_error();
-    succeeded = false;
-  }
-  return succeeded;
 }
 
 // Sets names to None rather than deleting them, those with one leading underscore first.
@@ -96,16 +78,17 @@ Result<void> finalize_modules(Thread& t) {
 
 }  // namespace
 
-bool finish_program(Thread& t) {
-  Interpreter& interpreter = t.interpreter;
+void finish_program(Thread& t) {
   t.clear_error();
+  if (t.interpreter.builtins && !t.interpreter.is_stopped()) wait_for_threads(t);
+  if (t.interpreter.builtins && !t.interpreter.is_stopped()) run_exit_functions(t);
+}
+
+bool begin_finalizing(Thread& t) {
+  Interpreter& interpreter = t.interpreter;
   if (!interpreter.builtins) return true;
-  wait_for_threads(t);
-  run_exit_functions(t);
   interpreter.finalizing = true;
   interpreter.gil->reserve_for(t);
-  // What the program wrote is not lost, even if a limit has stopped it.
-  interpreter.heap.set_limit(SIZE_MAX);
   return flush_standard_streams(t);
 }
 

@@ -35,7 +35,7 @@ Result<void> install_early_stderr(Thread& t, Module& sys) {
   return sys.add(t, "stderr", stream);
 }
 
-Result<void> install_importlib(Thread& t) {
+Result<void> add_core_modules(Thread& t) {
   Interpreter& interpreter = t.interpreter;
   interpreter.modules = TRY(Dict::make(t));
   Ref<Module> sys = TRY(add_native_module(t, "sys"));
@@ -46,7 +46,12 @@ Result<void> install_importlib(Thread& t) {
   interpreter.builtin_len = retain(interpreter.builtins->find(t, "len")).release();
   interpreter.builtin_isinstance = retain(interpreter.builtins->find(t, "isinstance")).release();
   interpreter.list_append = retain(t.types.list->lookup(t, "append")).release();
+  return {};
+}
 
+Result<void> install_importlib(Thread& t) {
+  Interpreter& interpreter = t.interpreter;
+  Ref<> sys = retain(interpreter.modules->find(t, "sys"));
   Ref<Module> importlib = TRY(register_module(t, TRY(Module::make(t, t.name("_frozen_importlib")))));
   TRY(importlib->add(t, "__builtins__", interpreter.builtins));
   TRY(importlib->add(t, "__origname__", "importlib._bootstrap"));
@@ -125,20 +130,55 @@ Result<void> install_streams(Thread& t) {
 
 Result<void> add_main_module(Thread& t) {
   Ref<Module> main = TRY(register_module(t, TRY(Module::make(t, t.name("__main__")))));
-  TRY(main->add(t, "__loader__", get_attribute(t, *t.interpreter.importlib, "BuiltinImporter")));
   TRY(main->add(t, "__annotations__", Dict::make(t)));
   return main->add(t, "__builtins__", import_module(t, "builtins"));
 }
 
+Result<void> give_main_its_loader(Thread& t) {
+  Object* main = t.interpreter.modules->find(t, "__main__");
+  if (main == nullptr) return {};
+  return set_attribute(t, *main, "__loader__",
+                       TRY(get_attribute(t, *t.interpreter.importlib, "BuiltinImporter")).get());
+}
+
+Result<void> install_import_system(Thread& t, List& path_hooks) {
+  TRY(install_importlib(t));
+  TRY(path_hooks.insert(t, 0, TRY(NativeFunction::make(t, kZipPathHook, nullptr))));
+  return give_main_its_loader(t);
+}
+
 }  // namespace
 
+Result<void> load_import_system(Thread& t) {
+  Interpreter& interpreter = t.interpreter;
+  if (interpreter.importlib) return {};
+  Ref<> finders = retain(sys_attribute(t, "meta_path")), path_hooks = retain(sys_attribute(t, "path_hooks"));
+  if (interpreter.finalizing || !finders || !is<List>(*finders) || !path_hooks || !is<List>(*path_hooks))
+    return t.raise(exc::ImportError, "Python is shutting down");
+  Size own_finders = finders->as<List>().size;
+  if (!install_import_system(t, path_hooks->as<List>()).failed()) return {};
+  Ref<Exception> error = t.take_error();
+  interpreter.importlib = nullptr;
+  while (finders->as<List>().size > own_finders) finders->as<List>().take(own_finders);
+  path_hooks->as<List>().clear();
+  interpreter.modules->pop(t, t.name("_frozen_importlib_external")).or_null();
+  return t.restore_error(std::move(error));
+}
+
+Result<void> start_up_bare(Thread& t) {
+  TRY(add_core_modules(t));
+  Ref<Module> io = TRY(add_native_module(t, "_io"));
+  TRY(t.interpreter.builtins->set(t, "open", retain(io->dict->find(t, "open"))));
+  return add_main_module(t);
+}
+
 Result<void> start_up(Thread& t) {
-  TRY(install_importlib(t));
-  TRY(call_method(t, *sys_attribute(t, "path_hooks"), "insert", 0,
-                  TRY(NativeFunction::make(t, kZipPathHook, nullptr))));
+  TRY(add_core_modules(t));
+  TRY(load_import_system(t));
   TRY(install_default_signal_handlers(t));
   TRY(install_streams(t));
   TRY(add_main_module(t));
+  TRY(give_main_its_loader(t));
   if (t.interpreter.config.import_site) TRY(import_module(t, "site"));
   if (!t.interpreter.config.warning_options.empty()) TRY(import_module(t, "warnings"));
   return {};

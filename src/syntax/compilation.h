@@ -10,6 +10,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "syntax/constant.h"
@@ -61,7 +62,12 @@ class CompileHost {
   virtual bool warn(WarningCategory category, const std::string& message, int line) { return true; }
   // A line of the file that the source is named after, for error messages.
   virtual std::optional<std::string> file_line(int line) { return std::nullopt; }
+  // Hears now and then of the work done and the memory taken since it last heard. It may throw CompilationAbandoned.
+  virtual void account(size_t work, size_t bytes) {}
 };
+
+// No stage catches this.
+struct CompilationAbandoned {};
 
 struct CompileOptions {
   SourceMode mode = SourceMode::Exec;
@@ -104,12 +110,20 @@ class Compilation {
   [[noreturn]] void fail_analysis(const Position& position, std::string message);
   void warn(const Position& position, const std::string& message);
 
+  // One token, node or instruction, which takes about this much memory outside the arena.
+  void count_work(size_t bytes = 0) {
+    unreported_bytes_ += bytes;
+    if (++unreported_work_ == kWorkPerReport || unreported_bytes_ > kBytesPerReport) [[unlikely]]
+      host.account(std::exchange(unreported_work_, 0), std::exchange(unreported_bytes_, 0));
+  }
+
   bool stack_is_exhausted() const { return __builtin_frame_address(0) < options.stack_limit; }
 
   // Counts one level of a walk over the tree.
   class Descent {
    public:
     explicit Descent(Compilation& compilation) : depth_(compilation.depth_) {
+      compilation.count_work();
       if (depth_ >= compilation.options.max_depth || compilation.stack_is_exhausted()) fail_too_deep();
       ++depth_;
     }
@@ -122,7 +136,23 @@ class Compilation {
   [[noreturn]] static void fail_too_deep();
 
  private:
-  std::pmr::monotonic_buffer_resource arena_;
+  static constexpr size_t kWorkPerReport = 1024, kBytesPerReport = 64 << 10;
+
+  struct CountedMemory : std::pmr::memory_resource {
+    explicit CountedMemory(Compilation& owner) : owner(owner) {}
+    void* do_allocate(size_t size, size_t) override {
+      owner.count_work(size);
+      return operator new(size);
+    }
+    void do_deallocate(void* block, size_t, size_t) override { operator delete(block); }
+    bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
+    Compilation& owner;
+  };
+
+  size_t unreported_work_ = 0;
+  size_t unreported_bytes_ = 0;
+  CountedMemory memory_{*this};
+  std::pmr::monotonic_buffer_resource arena_{&memory_};
   int depth_ = 0;
 
  public:

@@ -32,6 +32,7 @@ Parser::Parser(Compilation& compilation, const SourceText& source, TextOrigin or
       list_(tokenize(compilation, source.text, origin, is_fragment_)) {}
 
 Parser::Nesting::Nesting(Parser& parser, int cost) : depth_(parser.depth_), cost_(cost) {
+  parser.compilation_.count_work();
   if (depth_ >= kMaxParserDepth || parser.compilation_.stack_is_exhausted())
     fail_compilation(CompileError::Kind::Memory, "");
   depth_ += cost;

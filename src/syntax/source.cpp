@@ -92,6 +92,7 @@ std::string describe_invalid_utf8(std::string_view bytes) {
 
 SourceText decode_source(Compilation& compilation, std::string_view bytes) {
   const CompileOptions& options = compilation.options;
+  compilation.count_work(3 * bytes.size());  // The text, and a literal that is most of it on its way to a constant.
   bool has_mark = !options.is_decoded && bytes.starts_with(kByteOrderMark);
   if (has_mark) bytes.remove_prefix(kByteOrderMark.size());
   SourceText source{with_plain_newlines(bytes), options.is_decoded || has_mark};

@@ -81,16 +81,21 @@ class Tokenizer {
   int column(const char* at) const { return static_cast<int>(at - line_start_); }
   int shift() const { return line_ == origin_.line ? origin_.column : 0; }
 
+  void push(const Token& token) {
+    // A full list is copied as it grows.
+    size_t copied = out_.tokens.size() == out_.tokens.capacity() ? out_.tokens.size() : 0;
+    compilation_.count_work((copied + 1) * sizeof(Token));
+    out_.tokens.push_back(token);
+  }
+
   void add(TokenKind kind, const char* start) {
     Position position{line_, line_, column(start) + shift(), column(cursor_) + shift()};
     hit_end_ |= *cursor_ == 0 && kind != Newline && kind != String;
-    out_.tokens.push_back(
-        {kind, static_cast<uint8_t>(brackets_.size()), hit_end_, column(cursor_), position, {start, cursor_}});
+    push({kind, static_cast<uint8_t>(brackets_.size()), hit_end_, column(cursor_), position, {start, cursor_}});
   }
 
   void add_marker(TokenKind kind) {
-    out_.tokens.push_back(
-        {kind, static_cast<uint8_t>(brackets_.size()), hit_end_, column(cursor_), {line_, line_, -1, -1}, {}});
+    push({kind, static_cast<uint8_t>(brackets_.size()), hit_end_, column(cursor_), {line_, line_, -1, -1}, {}});
   }
 
   // Steps over a line ending. The end of the text stays on the last line.

@@ -49,7 +49,8 @@ inline Result<bool> is_less(Thread& t, Object& left, Object& right) {
 inline Result<bool> item_equals(Thread& t, Object& item, Object& wanted) {
   if (&item == &wanted) return true;
   if (item.type == wanted.type) {
-    if (item.type == t.types.str) return item.as<Str>().equals(wanted.as<Str>());
+    constexpr Size kLongText = 256;
+    if (item.type == t.types.str && wanted.as<Str>().size < kLongText) return item.as<Str>().equals(wanted.as<Str>());
     if (item.type == t.types.integer && item.as<Int>().is_compact()) {
       return item.as<Int>().size == wanted.as<Int>().size && item.as<Int>().digits[0] == wanted.as<Int>().digits[0];
     }

@@ -35,6 +35,7 @@ Result<Hash> tuple_hash(Thread& t, Tuple& self) {
   uint64_t state = kPrime5;
   for (Object* item : self) {
     Hash lane = TRY(hash(t, *item));
+    if (self.size > 16) TRY(t.charge(0));  // The items may all be one huge int.
     state = std::rotl(state + lane * kPrime2, 31) * kPrime1;
   }
   state += self.size ^ kPrime5 ^ 3527539;

@@ -14,6 +14,8 @@ from collections.abc import Iterator
 WRITABLE_SECTION = re.compile(r"\.(data|bss|tdata|tbss)(?!\.rel\.ro)(\.|$)|\*COM\*")
 # The compiler's own pointers to the routines and types of C++ exception handling.
 COMPILER_PREFIX = "DW.ref."
+# It stands in for an argument that Expat does not pass, and is null between calls.
+EXCUSED = "xml::AllocatingScope::heap_of_call"
 
 
 def writable_symbols(library: str) -> Iterator[str]:
@@ -21,7 +23,7 @@ def writable_symbols(library: str) -> Iterator[str]:
     listing = subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
     for line in listing.splitlines():
         name, *columns = (column.strip() for column in line.rsplit("|", 6))
-        if columns and WRITABLE_SECTION.match(columns[-1]) and COMPILER_PREFIX not in name:
+        if columns and WRITABLE_SECTION.match(columns[-1]) and COMPILER_PREFIX not in name and EXCUSED not in name:
             yield f"{name} is writable ({columns[-1]})"
 
 

@@ -3,13 +3,13 @@
 
 #include <thread>
 
-#include "sandbox.h"
+#include "test_interpreter.h"
 
 namespace imugi {
 namespace {
 
 TEST(Isolation, ChangesStayInTheirInterpreter) {
-  Sandbox first, second;
+  TestInterpreter first, second;
   EXPECT_EQ(first.run("import builtins, sys; builtins.len = None; sys.marker = result = 1"), "1");
   EXPECT_EQ(second.run("import sys; result = len('ab'), hasattr(sys, 'marker')"), "(2, False)");
   for (const char* source : {"result = id(None)", "result = id(int)", "result = id(5)", "result = id('a')"}) {
@@ -22,7 +22,7 @@ TEST(Isolation, TwoInterpretersRunAtOnce) {
   std::atomic<int> running = 0;
   std::string results[2];
   auto work = [&](int side) {
-    Sandbox python;
+    TestInterpreter python;
     for (++running; running < 2;) std::this_thread::yield();
     results[side] = python.run(R"(
 import collections, json, re

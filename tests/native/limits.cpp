@@ -1,7 +1,7 @@
 // A limit stops a script, whatever the script does about it.
 #include <gtest/gtest.h>
 
-#include "sandbox.h"
+#include "test_interpreter.h"
 
 namespace imugi {
 namespace {
@@ -10,7 +10,7 @@ constexpr size_t kMemoryLimit = 16 << 20;
 constexpr int64_t kStepLimit = 1'000'000;
 
 TEST(Limits, ModestScriptsAreLeftAlone) {
-  Sandbox python({.memory_limit = kMemoryLimit, .step_limit = kStepLimit});
+  TestInterpreter python({.memory_limit = kMemoryLimit}, {.steps = kStepLimit});
   EXPECT_EQ(python.run("for n in range(1000): result = len(bytes(1 << 20)) + n"), "1049575");
   EXPECT_EQ(python.tripped(), Limit::None);
 }
@@ -22,7 +22,7 @@ TEST(Limits, MemoryCapStopsAScript) {
            "items = []\nwhile True:\n try: items.append(bytes(1000))\n except BaseException: pass",
            "import re; re.match('(a|ab)*c', 'a' * 5_000_000)",
        }) {
-    Sandbox python({.memory_limit = kMemoryLimit});
+    TestInterpreter python({.memory_limit = kMemoryLimit});
     python.run(source);
     EXPECT_EQ(python.tripped(), Limit::Memory) << source;
     EXPECT_LE(python.thread().heap.bytes_in_use(), kMemoryLimit + (1 << 20)) << source;
@@ -32,7 +32,7 @@ TEST(Limits, MemoryCapStopsAScript) {
 // Where every block is counted singly, this makes each kind of allocation the one that meets the cap.
 TEST(Limits, MemoryCapTripsWhereverItFalls) {
   for (size_t extra = 0; extra < 256; extra += 8) {
-    Sandbox python({.memory_limit = (2 << 20) + extra});
+    TestInterpreter python({.memory_limit = (2 << 20) + extra});
     python.run("items = None\nwhile True: items = [items, (items,)]");
     EXPECT_EQ(python.tripped(), Limit::Memory) << extra;
   }
@@ -48,7 +48,7 @@ TEST(Limits, StepCapStopsAScript) {
            "import itertools; max(itertools.count())",
            "import re; re.match('(a|a)*b', 'a' * 100)",
        }) {
-    Sandbox python({.step_limit = kStepLimit});
+    TestInterpreter python({}, {.steps = kStepLimit});
     python.run(source);
     EXPECT_EQ(python.tripped(), Limit::Steps) << source;
   }

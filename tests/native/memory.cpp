@@ -5,7 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "sandbox.h"
+#include "test_interpreter.h"
 
 #ifdef __SANITIZE_ADDRESS__
 
@@ -64,11 +64,11 @@ namespace imugi {
 namespace {
 
 // The first run lets the C library make what it keeps for good, such as the time zone.
-void expect_every_byte_back(const char* source, const Config& config = {}) {
-  Sandbox(config).run(source);
+void expect_every_byte_back(const char* source, const Config& config = {}, const Budget& budget = {}) {
+  TestInterpreter(config, budget).run(source);
   int64_t before = allocated_bytes();
   {
-    Sandbox python(config);
+    TestInterpreter python(config, budget);
     EXPECT_GT(allocated_bytes(), before);
     EXPECT_TRUE(python.run(source) == "done" || python.tripped() != Limit::None) << source;
   }
@@ -103,7 +103,7 @@ result = 'done'
 
 TEST(Memory, IsReturnedAfterALimitTripped) {
   expect_every_byte_back("items = []\nwhile True: items.append([items])", {.memory_limit = 8 << 20});
-  expect_every_byte_back("def spin():\n while True: yield [1]\nfor item in spin(): pass", {.step_limit = 500'000});
+  expect_every_byte_back("def spin():\n while True: yield [1]\nfor item in spin(): pass", {}, {.steps = 500'000});
 }
 
 }  // namespace

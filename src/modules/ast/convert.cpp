@@ -193,6 +193,7 @@ class TreeImporter {
       return t.raise(exc::TypeError, "got an invalid type in Constant: {}", *value.type);
     Recursion level(t);
     TRY(level.check(" during compilation"));
+    TRY(t.charge());
     Ref<Tuple> objects = TRY(Tuple::from_iterable(t, value));
     std::vector<const Constant*> items;
     for (Object* item : *objects) items.push_back(TRY(read_constant(*item)));

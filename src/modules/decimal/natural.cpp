@@ -4,13 +4,16 @@
 
 #include <cmath>
 
-#include "types/int/arithmetic.h"
+#include "types/int/in_pieces.h"
 
 namespace imugi::decimal {
 namespace {
 
 constexpr int kLimbBits = 64;
 constexpr Size kLimbsWrittenDirectly = 16;
+
+// Past this size, an interpreter that may be stopped goes through ints, which know how to work in pieces.
+bool is_huge(Thread& t, Size limbs) { return limbs > Size{in_pieces::kDividendSize} / 2 && t.is_stoppable; }
 
 // Work at one precision asks for the same few powers of ten again and again.
 struct RecentPowers {
@@ -108,6 +111,7 @@ Natural Naturals::wide_difference(const Natural& larger, const Natural& smaller)
 
 Natural Naturals::wide_product(const Natural& a, const Natural& b) {
   if (a.size < b.size) return wide_product(b, a);
+  if (is_huge(t, a.size + b.size) && !b.is_word()) return through_ints(int_multiply, a, b);
   Natural result;
   if (!make_room(result, a.size + b.size)) return result;
   if (b.is_word()) {
@@ -138,6 +142,12 @@ Division Naturals::wide_division(const Natural& a, const Natural& b) {
   auto& [quotient, remainder] = result;
   Size size = a.size - b.size + 1;
   if (size <= 0) remainder = Natural(a);
+  if (size > 0 && is_huge(t, a.size) && !b.is_word()) {
+    quotient = through_ints(int_floor_divide, a, b);
+    Natural whole = product(quotient, b);
+    if (!failed_) remainder = difference(a, whole);
+    return result;
+  }
   if (size <= 0 || failed_ || !make_room(quotient, size)) return result;
   if (b.is_word()) {
     remainder.limbs[0] = divide_limbs(quotient.data(), a.data(), a.size, b.word());
@@ -189,17 +199,26 @@ Natural Naturals::power(uint64_t base, int64_t exponent) {
   return result;
 }
 
+Natural Naturals::through_ints(Result<Ref<Int>> (*operation)(Thread&, Int&, Int&), const Natural& a, const Natural& b) {
+  Ref<Int> left = to_int(a).or_null();
+  Ref<Int> right = left ? to_int(b).or_null() : nullptr;
+  Ref<Int> result = right ? operation(t, *left, *right).or_null() : nullptr;
+  failed_ = !result;
+  return result ? magnitude_of(*result) : Natural();
+}
+
 Natural Naturals::modular_power(const Natural& base, const Natural& exponent, const Natural& modulus) {
-  auto through_ints = [&]() -> IntResult {
+  auto as_int = [&]() -> IntResult {
     Ref<Int> a = TRY(to_int(base)), b = TRY(to_int(exponent));
     return int_modular_power(t, *a, *b, *TRY(to_int(modulus)));
   };
-  Ref<Int> result = through_ints().or_null();
+  Ref<Int> result = as_int().or_null();
   failed_ = !result;
   return result ? magnitude_of(*result) : Natural();
 }
 
 Natural Naturals::square_root(const Natural& a) {
+  if (is_huge(t, a.size)) return through_ints([](Thread& t, Int& x, Int&) { return int_square_root(t, x); }, a, 0);
   Natural root;
   if (a.is_zero() || !make_room(root, (a.size + 1) / 2)) return root;
   mpn_sqrtrem(root.data(), nullptr, a.data(), a.size);

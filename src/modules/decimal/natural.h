@@ -131,6 +131,7 @@ class Naturals {
   Natural wide_difference(const Natural& larger, const Natural& smaller);
   Natural wide_product(const Natural& a, const Natural& b);
   Division wide_division(const Natural& a, const Natural& b);
+  Natural through_ints(Result<Ref<Int>> (*operation)(Thread&, Int&, Int&), const Natural& a, const Natural& b);
   int64_t wide_digit_count(const Natural& a);
   bool make_room(Natural& result, Size size);  // In a new natural.
 

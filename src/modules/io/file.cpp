@@ -4,23 +4,25 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "modules/sandbox/sandbox.h"
+#include "modules/waiting.h"
 #include "object/exception.h"
 
 namespace imugi::io {
 namespace {
 
-Result<void> require_descriptor(Thread& t, File& self) {
+Result<void> require_open_file(Thread& t, File& self) {
   if (self.descriptor < 0) return t.raise(exc::ValueError, "I/O operation on closed file");
-  return {};
+  return require_descriptor(t, self.descriptor);
 }
 
 Result<void> require_reading(Thread& t, File& self) {
-  TRY(require_descriptor(t, self));
+  TRY(require_open_file(t, self));
   return self.readable ? Result<void>() : raise_unsupported(t, "File not open for reading");
 }
 
 Result<void> require_writing(Thread& t, File& self) {
-  TRY(require_descriptor(t, self));
+  TRY(require_open_file(t, self));
   return self.writable ? Result<void>() : raise_unsupported(t, "File not open for writing");
 }
 
@@ -34,11 +36,10 @@ Result<Ref<>> count_or_none(Thread& t, Size count) {
   return Int::make(t, count);
 }
 
-Result<void> close_descriptor(Thread& t, File& self) {
+Result<void> let_go(Thread& t, File& self) {
   int descriptor = std::exchange(self.descriptor, -1);
   if (descriptor < 0 || !self.owns_descriptor) return {};
-  // Linux frees the descriptor even when interrupted, so this is never retried.
-  return system_action(t, [&] { return ::close(descriptor) != 0 && errno != EINTR ? -1 : 0; });
+  return close_descriptor(t, descriptor);
 }
 
 // Sets the file's abilities, and gives the flags for open().
@@ -63,13 +64,13 @@ Result<int> parse_file_mode(Thread& t, File& self, std::string_view mode) {
 
 Result<int> open_by_name(Thread& t, Object& name, int flags, Object& opener) {
   Path path = TRY(Path::from(t, name));
-  if (t.is_none(opener))
-    return system_call(
-        t, [&] { return ::open(path.text(), flags, 0666); }, &name);
+  path.given = retain(name);
+  if (t.is_none(opener)) return open_path(t, path, flags, 0666, AT_FDCWD);
   Ref<> result = TRY(call(t, opener, name, flags));
   if (!is<Int>(*result)) return t.raise(exc::TypeError, "expected integer from opener");
   int descriptor = TRY(to_int32(t, *result));
   if (descriptor < 0) return t.raise(exc::ValueError, "opener returned {}", descriptor);
+  TRY(require_descriptor(t, descriptor));
   TRY(check(t, fcntl(descriptor, F_SETFD, FD_CLOEXEC)));
   return descriptor;
 }
@@ -88,26 +89,27 @@ Result<void> finish_opening(Thread& t, File& self, Object& name) {
 }
 
 Result<void> file_init(Thread& t, File& self, Object& name, CString mode, int owns_descriptor, Object& opener) {
-  TRY(close_descriptor(t, self));
+  TRY(let_go(t, self));
   bool by_name = !has_index(name) || TRY(to_clamped_size(t, name)) > INT32_MAX;
   int descriptor = by_name ? -1 : TRY(to_int32(t, name));
   if (!by_name && descriptor < 0) return t.raise(exc::ValueError, "negative file descriptor");
   int flags = TRY(parse_file_mode(t, self, mode.text));
   TRY(audit(t, "open", name, mode.text, flags));
   if (by_name && !owns_descriptor) return t.raise(exc::ValueError, "Cannot use closefd=False with file name");
+  if (!by_name) TRY(require_descriptor(t, descriptor));
 
   self.descriptor = by_name ? TRY(open_by_name(t, name, flags, opener)) : descriptor;
   self.owns_descriptor = owns_descriptor != 0;
   self.is_seekable = -1;
   self.was_closed = false;
   if (!finish_opening(t, self, name).failed()) return {};
-  if (by_name) ::close(self.descriptor);
+  if (by_name) discard_descriptor(t, self.descriptor);
   self.descriptor = -1;
   return Failure{};
 }
 
 Result<Ref<>> file_read_all(Thread& t, File& self) {
-  TRY(require_descriptor(t, self));
+  TRY(require_open_file(t, self));
   // One byte more than is expected lets the read that finds the end do so without growing the result.
   struct stat status;
   Size position = lseek(self.descriptor, 0, SEEK_CUR);
@@ -116,8 +118,8 @@ Result<Ref<>> file_read_all(Thread& t, File& self) {
   Size filled = 0;
   for (Size count = 1; count > 0; filled += std::max<Size>(count, 0)) {
     if (filled == contents->size) TRY(Bytes::resize(t, contents, filled + std::max(filled / 2, kDefaultBufferSize)));
-    auto read_more = [&] { return ::read(self.descriptor, contents->data + filled, contents->size - filled); };
-    count = TRY(count_or_not_ready(t, TRY(blocking(t, read_more))));
+    count = TRY(read_descriptor(t, self.descriptor, contents->data + filled, contents->size - filled));
+    count = TRY(count_or_not_ready(t, count));
     if (count < 0 && filled == 0) return t.none();
     TRY(t.charge());
   }
@@ -166,24 +168,24 @@ void file_warn_unclosed(Thread& t, File& self, Object& source) {
 Result<void> file_close(Thread& t, File& self) {
   Ref<Exception> flush_error = close_stream(t, self).failed() ? t.take_error() : nullptr;
   if (self.finalizing) file_warn_unclosed(t, self, self);
-  Result<void> closed = close_descriptor(t, self);
+  Result<void> closed = let_go(t, self);
   return flush_error ? t.chain_context(std::move(flush_error)) : closed;
 }
 
 template <auto Member>
 Result<Ref<>> while_open(Thread& t, File& self) {
-  TRY(require_descriptor(t, self));
+  TRY(require_open_file(t, self));
   return to_object(t, self.*Member);
 }
 
 Result<bool> file_is_seekable(Thread& t, File& self) {
-  TRY(require_descriptor(t, self));
+  TRY(require_open_file(t, self));
   if (self.is_seekable < 0) self.is_seekable = lseek(self.descriptor, 0, SEEK_CUR) >= 0;
   return self.is_seekable != 0;
 }
 
 Result<bool> file_is_terminal(Thread& t, File& self) {
-  TRY(require_descriptor(t, self));
+  TRY(require_open_file(t, self));
   return isatty(self.descriptor) != 0;
 }
 
@@ -252,16 +254,16 @@ constinit const TypeSpec File::spec = {
 
 Result<Size> File::read(Thread& t, void* target, Size size) {
   TRY(require_reading(t, *this));
-  return count_or_not_ready(t, TRY(blocking(t, [&] { return ::read(descriptor, target, size); })));
+  return count_or_not_ready(t, TRY(read_descriptor(t, descriptor, target, size)));
 }
 
 Result<Size> File::write(Thread& t, std::string_view bytes) {
   TRY(require_writing(t, *this));
-  return count_or_not_ready(t, TRY(blocking(t, [&] { return ::write(descriptor, bytes.data(), bytes.size()); })));
+  return count_or_not_ready(t, TRY(write_descriptor(t, descriptor, bytes)));
 }
 
 Result<Size> File::seek(Thread& t, Size offset, int whence) {
-  TRY(require_descriptor(t, *this));
+  TRY(require_open_file(t, *this));
   Size position = lseek(descriptor, offset, whence);
   if (is_seekable < 0) is_seekable = position >= 0;
   return checked(t, position);

@@ -73,6 +73,8 @@ Result<void> TextWrapper::write_out(Thread& t) {
 }
 
 Result<Size> text_write(Thread& t, TextWrapper& self, Str& given) {
+  // A limit that tripped in a finaliser would otherwise go unnoticed until after the next print().
+  if (t.tripped != Limit::None) return t.trip(t.tripped);
   TRY(self.require_usable(t));
   if (!self.codec.writes()) return raise_unsupported(t, "not writable");
   Ref<Str> text = TRY(translate_for_writing(t, given, self.codec.newline()));

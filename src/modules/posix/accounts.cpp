@@ -1,4 +1,4 @@
-// pwd and grp: the system's users and groups.
+// pwd and grp: the system's users and groups. Without a grant of the environment there are none.
 #include <grp.h>
 #include <pwd.h>
 
@@ -32,6 +32,7 @@ Result<Ref<Tuple>> describe_account(Thread& t, const group& entry) {
 // Null if there is none.
 template <class Key, class Entry>
 Result<Ref<Tuple>> find_account(Thread& t, int (*find)(Key, Entry*, char*, size_t, Entry**), Key key) {
+  if (!is_granted(t, Permission::Environment)) return nullptr;
   Entry entry, *found = nullptr;
   Vector<char> strings;
   for (int error = ERANGE; error == ERANGE;) {
@@ -60,6 +61,7 @@ Result<Ref<Tuple>> account_by_name(Thread& t, Str& name) {
 template <auto Rewind, auto Next, auto Finish>
 Result<Ref<List>> all_accounts(Thread& t) {
   Ref<List> accounts = TRY(List::make(t));
+  if (!is_granted(t, Permission::Environment)) return accounts;
   Rewind();
   while (const auto* entry = Next()) TRY(accounts->append(t, TRY(describe_account(t, *entry))));
   Finish();

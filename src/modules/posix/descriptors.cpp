@@ -17,18 +17,10 @@ namespace {
 
 Result<int> open_descriptor(Thread& t, Path path, int flags, int mode, Directory directory) {
   TRY(audit(t, "open", path.given, nullptr, flags | O_CLOEXEC));
-  return system_call(
-      t, [&] { return openat(directory.descriptor, path.text(), flags | O_CLOEXEC, mode); }, path.given.get());
-}
-
-Result<void> close_one(Thread& t, int descriptor) {
-  // Linux frees the descriptor even when interrupted, so this is never retried.
-  return system_action(t, [&] { return close(descriptor) != 0 && errno != EINTR ? -1 : 0; });
+  return open_path(t, path, flags | O_CLOEXEC, mode, directory.descriptor);
 }
 
 void close_between(Thread&, int first, int limit) { close_descriptors(first, limit); }
-
-Result<int> duplicate(Thread& t, int descriptor) { return checked(t, fcntl(descriptor, F_DUPFD_CLOEXEC, 0)); }
 
 Result<int> duplicate_onto(Thread& t, int source, int target, bool inheritable) {
   return system_call(t, [&] { return inheritable ? dup2(source, target) : dup3(source, target, O_CLOEXEC); });
@@ -38,24 +30,25 @@ template <class Read>
 Result<Ref<Bytes>> read_with(Thread& t, Size size, Read read_into) {
   if (size < 0) return t.raise_os_error(EINVAL);
   Ref<Bytes> bytes = TRY(Bytes::uninitialized(t, size));
-  Size count = TRY(system_call(t, [&] { return read_into(bytes->data); }));
+  Size count = TRY(checked(t, TRY(read_into(bytes->data))));
   TRY(Bytes::resize(t, bytes, count));
   return bytes;
 }
 
-Result<Ref<Bytes>> read_bytes(Thread& t, int descriptor, Size size) {
-  return read_with(t, size, [&](void* target) { return read(descriptor, target, size); });
+Result<Ref<Bytes>> read_bytes(Thread& t, OwnDescriptor descriptor, Size size) {
+  return read_with(t, size, [&](void* target) { return read_descriptor(t, descriptor, target, size); });
 }
 
-Result<Ref<Bytes>> read_bytes_at(Thread& t, int descriptor, Size size, int64_t offset) {
-  return read_with(t, size, [&](void* target) { return pread(descriptor, target, size, offset); });
+Result<Ref<Bytes>> read_bytes_at(Thread& t, OwnDescriptor descriptor, Size size, int64_t offset) {
+  return read_with(t, size,
+                   [&](void* target) { return blocking(t, [&] { return pread(descriptor, target, size, offset); }); });
 }
 
-Result<Size> write_bytes(Thread& t, int descriptor, Buffer bytes) {
-  return system_call(t, [&] { return write(descriptor, bytes.data, bytes.size); });
+Result<Size> write_bytes(Thread& t, OwnDescriptor descriptor, Buffer bytes) {
+  return checked(t, TRY(write_descriptor(t, descriptor, bytes.view())));
 }
 
-Result<Size> write_bytes_at(Thread& t, int descriptor, Buffer bytes, int64_t offset) {
+Result<Size> write_bytes_at(Thread& t, OwnDescriptor descriptor, Buffer bytes, int64_t offset) {
   return system_call(t, [&] { return pwrite(descriptor, bytes.data, bytes.size, offset); });
 }
 
@@ -74,7 +67,14 @@ Result<Size> send_file(Thread& t, int target, int source, std::optional<off_t> o
 Result<Ref<Tuple>> make_pipe_with(Thread& t, int flags) {
   int ends[2];
   TRY(check(t, pipe2(ends, flags)));
-  return tuple_of(t, ends[0], ends[1]);
+  Result<int> reader = keep_descriptor(t, ends[0]);
+  if (reader.failed()) {
+    close(ends[1]);
+    return Failure{};
+  }
+  Result<int> writer = keep_descriptor(t, ends[1]);
+  if (writer.failed()) discard_descriptor(t, reader.take());
+  return tuple_of(t, reader.take(), TRY(writer));
 }
 
 Result<Ref<Tuple>> make_pipe(Thread& t) { return make_pipe_with(t, O_CLOEXEC); }
@@ -94,17 +94,17 @@ Result<void> lock_region(Thread& t, int descriptor, int operation, int64_t size)
 
 // Being inheritable and being blocking are each the absence of a flag.
 template <int kGet, int kFlag>
-Result<bool> lacks_flag(Thread& t, int descriptor) {
+Result<bool> lacks_flag(Thread& t, OwnDescriptor descriptor) {
   return (TRY(checked(t, fcntl(descriptor, kGet))) & kFlag) == 0;
 }
 
 template <int kGet, int kSet, int kFlag>
-Result<void> clear_flag_if(Thread& t, int descriptor, int clears) {
+Result<void> clear_flag_if(Thread& t, OwnDescriptor descriptor, int clears) {
   int flags = TRY(checked(t, fcntl(descriptor, kGet)));
   return check(t, fcntl(descriptor, kSet, clears != 0 ? flags & ~kFlag : flags | kFlag));
 }
 
-bool is_terminal(Thread&, int descriptor) { return isatty(descriptor) != 0; }
+bool is_terminal(Thread& t, int descriptor) { return owns_descriptor(t, descriptor) && isatty(descriptor) != 0; }
 
 Result<Ref<>> terminal_name(Thread& t, int descriptor) {
   char name[PATH_MAX];
@@ -128,9 +128,9 @@ Result<void> log_in_terminal(Thread& t, FileDescriptor terminal) { return check(
 
 constexpr Method kDescriptorFunctions[] = {
     function<open_descriptor>("open($module, /, path, flags, mode=511, *, dir_fd=None)"),
-    function<close_one>("close($module, /, fd)"),
+    function<close_descriptor>("close($module, /, fd)"),
     function<close_between>("closerange($module, fd_low, fd_high, /)"),
-    function<duplicate>("dup($module, fd, /)"),
+    function<duplicate_descriptor>("dup($module, fd, /)"),
     function<duplicate_onto>("dup2($module, /, fd, fd2, inheritable=True)"),
     function<read_bytes>("read($module, fd, length, /)"),
     function<read_bytes_at>("pread($module, fd, length, offset, /)"),
@@ -139,7 +139,7 @@ constexpr Method kDescriptorFunctions[] = {
     function<transfer_many<true>>("readv($module, fd, buffers, /)"),
     function<transfer_many<false>>("writev($module, fd, buffers, /)"),
     function<send_file>("sendfile($module, /, out_fd, in_fd, offset, count)"),
-    function<query<lseek, int, int64_t, int>>("lseek($module, fd, position, how, /)"),
+    function<query<lseek, OwnDescriptor, int64_t, int>>("lseek($module, fd, position, how, /)"),
     function<make_pipe>("pipe($module, /)"),
     function<make_pipe_with>("pipe2($module, flags, /)"),
     function<make_memory_file>("memfd_create($module, /, name, flags=1)"),

@@ -18,10 +18,13 @@ class Listing {
   Result<void> open(Thread& t, Literal event, std::optional<PathOrDescriptor> given) {
     if (given) path = std::move(*given);
     TRY(audit(t, event, path.given));
+    TRY(hidden_.claim(t));
     if (!given) path.encoded = TRY(Bytes::from_byte(t, '.'));
+    // The stream's descriptor is not one of the script's own, so that it cannot be closed from under the stream.
+    Place place = TRY(Place::find(t, path, AT_FDCWD, Reach::Read, true));
+    int flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC | (place.link_flag() != 0 ? O_NOFOLLOW : 0);
     auto open_directory = [&] {
-      return path.encoded ? ::open(path.text(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)
-                          : fcntl(path.descriptor, F_DUPFD_CLOEXEC, 0);
+      return path.encoded ? openat(place.directory(), place.name(), flags) : fcntl(path.descriptor, F_DUPFD_CLOEXEC, 0);
     };
     int descriptor = TRY(system_call(t, open_directory, path.given.get()));
     if ((stream_ = fdopendir(descriptor)) != nullptr) return {};
@@ -50,12 +53,14 @@ class Listing {
     if (!is_open()) return;
     if (!path.encoded) rewinddir(stream_);  // The caller's descriptor shares its position with our copy.
     closedir(std::exchange(stream_, nullptr));
+    hidden_.release();
   }
 
   Path path;
 
  private:
   DIR* stream_ = nullptr;
+  HiddenDescriptor hidden_;
 };
 
 Result<Ref<List>> list_directory(Thread& t, std::optional<PathOrDescriptor> path) {
@@ -81,9 +86,10 @@ Result<Ref<Tuple>> entry_status(Thread& t, DirEntry& self, bool follow_symlinks)
   bool follows = follow_symlinks && (self.kind == DT_LNK || self.kind == DT_UNKNOWN);
   if (!self.statuses[follows]) {
     Path path = TRY(Path::from(t, *self.path));
+    Place place = TRY(Place::find(t, path, self.directory, Reach::Look, follows));
     struct stat status;
     TRY(system_action(
-        t, [&] { return fstatat(self.directory, path.text(), &status, link_flag(follows)); }, self.path.get()));
+        t, [&] { return fstatat(place.directory(), place.name(), &status, place.link_flag()); }, self.path.get()));
     self.statuses[follows] = TRY(make_stat_result(t, status));
   }
   return retain(self.statuses[follows]);

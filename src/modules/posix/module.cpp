@@ -38,7 +38,7 @@ Result<Ref<Tuple>> process_times(Thread& t) {
                                             used.tms_cutime / ticks, used.tms_cstime / ticks, elapsed / ticks);
 }
 
-Result<Ref<Tuple>> terminal_size(Thread& t, int descriptor) {
+Result<Ref<Tuple>> terminal_size(Thread& t, OwnDescriptor descriptor) {
   winsize size;
   TRY(check(t, ioctl(descriptor, TIOCGWINSZ, &size)));
   return make_struct_sequence<kTerminalSizeFields>(t, kTerminalSizeSpec, size.ws_col, size.ws_row);
@@ -57,8 +57,11 @@ Result<Ref<>> path_of(Thread& t, Object& path) { return file_system_path(t, path
 Result<Ref<Bytes>> random_bytes(Thread& t, Size size) {
   if (size < 0) return t.raise(exc::ValueError, "negative argument not allowed");
   Ref<Bytes> bytes = TRY(Bytes::uninitialized(t, size));
-  for (Size done = 0; done < size;)
-    done += TRY(system_call(t, [&] { return getrandom(bytes->data + done, size - done, 0); }));
+  constexpr Size kBetweenPolls = 1 << 20;
+  for (Size done = 0; done < size;) {
+    done += TRY(system_call(t, [&] { return getrandom(bytes->data + done, std::min(size - done, kBetweenPolls), 0); }));
+    TRY(t.charge());
+  }
   return bytes;
 }
 
@@ -143,6 +146,7 @@ Result<void> unset_variable(Thread& t, Object& given_name) {
 
 Result<Ref<Dict>> read_environment(Thread& t) {
   Ref<Dict> variables = TRY(Dict::make(t));
+  if (!is_granted(t, Permission::Environment)) return variables;
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
     const char* equals = std::strchr(*entry, '=');
     if (equals == nullptr) continue;
@@ -178,9 +182,11 @@ constexpr Method kSystemFunctions[] = {
 
 Result<void> set_up_posix(Thread& t, Module& module) {
   for (auto add_part : {add_status, add_paths, add_directories, add_descriptors, add_processes, add_identity,
-                        add_spawning, add_scheduling, add_extended_attributes, add_linux, add_constants}) {
+                        add_spawning, add_scheduling, add_linux, add_constants}) {
     TRY(add_part(t, module));
   }
+  // shutil copes with their absence, but not with a refusal.
+  if (!is_confined(t)) TRY(add_extended_attributes(t, module));
   TRY(module.add(t, "environ", read_environment(t)));
   TRY(module.add(t, "error", t.type(exc::OSError)));
   TRY(module.add(t, "_have_functions", call_method(t, *TRY(Str::from_ascii(t, kAvailableCalls)), "split")));

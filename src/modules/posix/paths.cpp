@@ -16,8 +16,12 @@ Result<void> act_on(Thread& t, const Path& path, Call call) {
 }
 
 Result<bool> can_access(Thread& t, Path path, int mode, Directory directory, bool effective_ids, bool follow_symlinks) {
-  int flags = link_flag(follow_symlinks) | (effective_ids ? AT_EACCESS : 0);
-  return TRY(blocking(t, [&] { return faccessat(directory.descriptor, path.text(), mode, flags); })) == 0;
+  Reach reach = (mode & W_OK) != 0 ? Reach::Write : (mode & R_OK) != 0 ? Reach::Read : Reach::Look;
+  Result<Place> found = Place::find(t, path, directory.descriptor, reach, follow_symlinks);
+  if (found.failed()) return t.catch_error(exc::OSError) ? Result<bool>(false) : Failure{};
+  Place place = found.take();
+  int flags = place.link_flag() | (effective_ids ? AT_EACCESS : 0);
+  return TRY(blocking(t, [&] { return faccessat(place.directory(), place.name(), mode, flags); })) == 0;
 }
 
 Result<void> change_directory(Thread& t, PathOrDescriptor path) {
@@ -40,8 +44,10 @@ Result<Ref<>> current_directory(Thread& t) {
 
 Result<void> change_mode(Thread& t, PathOrDescriptor path, int mode, Directory directory, bool follow_symlinks) {
   TRY(audit(t, "os.chmod", path.given, mode, directory.for_audit()));
+  Place place = TRY(Place::find(t, path, directory.descriptor, Reach::Write, follow_symlinks));
+  mode = permitted_mode(t, mode);
   int result = TRY(blocking(t, [&] {
-    return path.encoded ? fchmodat(directory.descriptor, path.text(), mode, link_flag(follow_symlinks))
+    return path.encoded ? fchmodat(place.directory(), place.name(), mode, place.link_flag())
                         : fchmod(path.descriptor, mode);
   }));
   if (result != 0 && errno == ENOTSUP && !follow_symlinks) {
@@ -58,9 +64,10 @@ Result<void> change_owner(Thread& t, PathOrDescriptor path, Id user, Id group, D
                           bool follow_symlinks) {
   TRY(check_descriptor_options(t, "chown", path, directory, follow_symlinks));
   TRY(audit(t, "os.chown", path.given, user.value, group.value, directory.for_audit()));
+  Place place = TRY(Place::find(t, path, directory.descriptor, Reach::Write, follow_symlinks));
   return act_on(t, path, [&] {
     if (!path.encoded) return fchown(path.descriptor, user.value, group.value);
-    return fchownat(directory.descriptor, path.text(), user.value, group.value, link_flag(follow_symlinks));
+    return fchownat(place.directory(), place.name(), user.value, group.value, place.link_flag());
   });
 }
 
@@ -88,19 +95,25 @@ Result<void> make_symbolic_link(Thread& t, Path source, Path target, bool, Direc
 
 Result<Ref<>> read_link(Thread& t, Path path, Directory directory) {
   char target[PATH_MAX];
-  auto fetch = [&] { return readlinkat(directory.descriptor, path.text(), target, sizeof target); };
+  Place place = TRY(Place::find(t, path, directory.descriptor, Reach::Look));
+  auto fetch = [&] { return readlinkat(place.directory(), place.name(), target, sizeof target); };
   return path.name_like(t, std::string_view(target, TRY(system_call(t, fetch, path.given.get()))));
 }
 
 Result<void> rename_path(Thread& t, Path source, Path target, Directory from, Directory to) {
   TRY(audit(t, "os.rename", source.given, target.given, from.for_audit(), to.for_audit()));
-  auto move = [&] { return renameat(from.descriptor, source.text(), to.descriptor, target.text()); };
+  Place old_place = TRY(Place::find(t, source, from.descriptor, Reach::Entry));
+  Place new_place = TRY(Place::find(t, target, to.descriptor, Reach::Entry));
+  auto move = [&] {
+    return renameat(old_place.directory(), old_place.name(), new_place.directory(), new_place.name());
+  };
   return system_action(t, move, source.given.get(), target.given.get());
 }
 
 Result<void> make_directory(Thread& t, Path path, int mode, Directory directory) {
   TRY(audit(t, "os.mkdir", path.given, mode, directory.for_audit()));
-  return act_on(t, path, [&] { return mkdirat(directory.descriptor, path.text(), mode); });
+  Place place = TRY(Place::find(t, path, directory.descriptor, Reach::Entry));
+  return act_on(t, path, [&] { return mkdirat(place.directory(), place.name(), mode); });
 }
 
 Result<void> make_node(Thread& t, Path path, int mode, uint64_t device, Directory directory) {
@@ -114,12 +127,20 @@ Result<void> make_fifo(Thread& t, Path path, int mode, Directory directory) {
 template <int kFlags>
 Result<void> remove_path(Thread& t, Path path, Directory directory) {
   TRY(audit(t, kFlags == AT_REMOVEDIR ? Literal("os.rmdir") : Literal("os.remove"), path.given, directory.for_audit()));
-  return act_on(t, path, [&] { return unlinkat(directory.descriptor, path.text(), kFlags); });
+  Place place = TRY(Place::find(t, path, directory.descriptor, Reach::Entry));
+  return act_on(t, path, [&] { return unlinkat(place.directory(), place.name(), kFlags); });
 }
 
 Result<void> truncate_path(Thread& t, PathOrDescriptor path, int64_t size) {
   TRY(audit(t, "os.truncate", path.given, size));
-  return act_on(t, path, [&] { return path.encoded ? truncate(path.text(), size) : ftruncate(path.descriptor, size); });
+  if (!is_confined(t) && path.encoded) return act_on(t, path, [&] { return truncate(path.text(), size); });
+  // There is no truncateat().
+  int descriptor =
+      path.encoded ? TRY(open_path(t, path, O_WRONLY | O_NONBLOCK | O_CLOEXEC, 0, AT_FDCWD)) : path.descriptor;
+  TRY(require_descriptor(t, descriptor));
+  Result<void> result = act_on(t, path, [&] { return ftruncate(descriptor, size); });
+  if (path.encoded) discard_descriptor(t, descriptor);
+  return result;
 }
 
 Result<void> truncate_descriptor(Thread& t, int descriptor, int64_t size) {
@@ -149,8 +170,9 @@ Result<void> set_times(Thread& t, PathOrDescriptor path, Object& seconds, Object
   }
   TRY(check_descriptor_options(t, "utime", path, directory, follow_symlinks));
   TRY(audit(t, "os.utime", path.given, seconds, nanoseconds, directory.for_audit()));
+  Place place = TRY(Place::find(t, path, directory.descriptor, Reach::Write, follow_symlinks));
   return system_action(t, [&] {
-    return path.encoded ? utimensat(directory.descriptor, path.text(), times, link_flag(follow_symlinks))
+    return path.encoded ? utimensat(place.directory(), place.name(), times, place.link_flag())
                         : futimens(path.descriptor, times);
   });
 }

@@ -7,7 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "modules/system.h"
+#include "modules/sandbox/sandbox.h"
+#include "modules/waiting.h"
 #include "object/vector.h"
 
 namespace imugi::posix {
@@ -44,7 +45,6 @@ struct Priority {
   static Result<Priority> convert(Thread& t, Object& argument, Where where = {});
 };
 
-inline int link_flag(bool follow_symlinks) { return follow_symlinks ? 0 : AT_SYMLINK_NOFOLLOW; }
 // Refuses the options that make no sense with a descriptor in place of a path.
 Result<void> check_descriptor_options(Thread& t, const char* function, const Path& path, Directory directory,
                                       bool follow_symlinks);

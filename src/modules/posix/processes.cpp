@@ -1,5 +1,6 @@
 // Starting, replacing, signalling and waiting for processes.
 #include <pty.h>
+#include <spawn.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -77,6 +78,7 @@ Result<void> execute(Thread& t, Path path, Object& given) {
   StringArray arguments;
   TRY(collect_arguments(t, "execv() arg 2", given, arguments));
   TRY(audit(t, "os.exec", path.given, given, nullptr));
+  TRY(require_own_process(t, "execv()"));
   return check(t, execv(path.text(), arguments.pointers()));
 }
 
@@ -86,6 +88,7 @@ Result<void> execute_in(Thread& t, PathOrDescriptor path, Object& given, Object&
   if (!is_mapping(mapping)) return t.raise(exc::TypeError, "execve: environment must be a mapping object");
   TRY(variables.add_variables(t, mapping));
   TRY(audit(t, "os.exec", path.given, given, mapping));
+  TRY(require_own_process(t, "execve()"));
   char* const* environment = variables.pointers();
   int result = path.encoded ? execve(path.text(), arguments.pointers(), environment)
                             : fexecve(path.descriptor, arguments.pointers(), environment);
@@ -94,12 +97,28 @@ Result<void> execute_in(Thread& t, PathOrDescriptor path, Object& given, Object&
 
 Result<int> run_shell(Thread& t, Path command_line) {
   TRY(audit(t, "os.system", command_line.encoded));
-  Unlocked unlocked(t);
-  return std::system(command_line.text());
+  if (!t.is_stoppable) {
+    Unlocked unlocked(t);
+    return std::system(command_line.text());
+  }
+  // system() cannot be cut short, and it changes the process's signal handlers while it waits.
+  const char* arguments[] = {"sh", "-c", command_line.text(), nullptr};
+  pid_t shell = 0;
+  if (posix_spawn(&shell, "/bin/sh", nullptr, nullptr, const_cast<char**>(arguments), environ) != 0) return -1;
+  int status = 0;
+  TRY(wait_for_child(t, 0, [&](int options) { return waitpid(shell, &status, options); }));
+  return status;
 }
 
-void exit_now(Thread&, int status) { _exit(status); }
-void abort_now(Thread&) { std::abort(); }
+Result<void> exit_now(Thread& t, int status) {
+  TRY(require_own_process(t, "_exit()"));
+  _exit(status);
+}
+
+Result<void> abort_now(Thread& t) {
+  TRY(require_own_process(t, "abort()"));
+  std::abort();
+}
 
 template <bool kWholeGroup>
 Result<void> send_signal(Thread& t, int target, int number) {
@@ -110,7 +129,7 @@ Result<void> send_signal(Thread& t, int target, int number) {
 
 Result<Ref<Tuple>> wait_for(Thread& t, int process, int options) {
   int status = 0;
-  pid_t found = TRY(system_call(t, [&] { return waitpid(process, &status, options); }));
+  pid_t found = TRY(wait_for_child(t, options, [&](int how) { return waitpid(process, &status, how); }));
   return tuple_of(t, found, status);
 }
 
@@ -121,7 +140,9 @@ constinit const TypeSpec kWaitSpec = struct_sequence<kWaitFields>("posix.waitid_
 
 Result<Ref<>> wait_for_id(Thread& t, int kind, int64_t id, int options) {
   siginfo_t info{};
-  TRY(system_action(t, [&] { return waitid(static_cast<idtype_t>(kind), id, &info, options); }));
+  TRY(wait_for_child(t, options, [&](int how) {
+    return waitid(static_cast<idtype_t>(kind), id, &info, how) != 0 ? -1 : info.si_pid;
+  }));
   if (info.si_pid == 0) return t.none();
   return make_struct_sequence<kWaitFields>(t, kWaitSpec, info.si_pid, info.si_uid, info.si_signo, info.si_status,
                                            info.si_code);

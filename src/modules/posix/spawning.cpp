@@ -121,7 +121,7 @@ Result<pid_t> spawn(Thread& t, Path path, Object& given, Object& mapping, Object
 Result<Ref<Tuple>> wait_with_usage(Thread& t, int process, int options) {
   int status = 0;
   rusage used{};
-  pid_t found = TRY(system_call(t, [&] { return wait4(process, &status, options, &used); }));
+  pid_t found = TRY(wait_for_child(t, options, [&](int how) { return wait4(process, &status, how, &used); }));
   return tuple_of(t, found, status, TRY(make_usage(t, used)));
 }
 

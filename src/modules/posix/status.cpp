@@ -48,9 +48,10 @@ Result<Ref<>> whole_nanoseconds(Thread& t, const timespec& time) {
 
 Result<Ref<Tuple>> path_status(Thread& t, PathOrDescriptor path, Directory directory, bool follow_symlinks) {
   TRY(check_descriptor_options(t, "stat", path, directory, follow_symlinks));
+  Place place = TRY(Place::find(t, path, directory.descriptor, Reach::Look, follow_symlinks));
   struct stat status;
   auto fetch = [&] {
-    return path.encoded ? fstatat(directory.descriptor, path.text(), &status, link_flag(follow_symlinks))
+    return path.encoded ? fstatat(place.directory(), place.name(), &status, place.link_flag())
                         : fstat(path.descriptor, &status);
   };
   TRY(system_action(t, fetch, path.given.get()));

@@ -6,6 +6,7 @@
 #include <climits>
 #include <memory>
 
+#include "modules/sandbox/sandbox.h"
 #include "modules/socket/socket.h"
 #include "types/bytes/bytes.h"
 #include "types/codecs/codecs.h"
@@ -269,6 +270,7 @@ Result<Address> Address::of_host(Thread& t, int family, Object& host) {
 }
 
 Result<Address> Address::from_object(Thread& t, int family, Object& given, const char* function) {
+  TRY(require(t, Permission::Network, "an address"));
   if (family == AF_UNIX) return local_address(t, given);
   if (family == AF_NETLINK) return netlink_address(t, given);
   if (family == AF_PACKET) return packet_address(t, given);

@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "modules/sandbox/sandbox.h"
 #include "modules/socket/socket.h"
 
 namespace imugi {
@@ -8,6 +9,7 @@ namespace net {
 namespace {
 
 Result<Ref<Tuple>> make_socket_pair(Thread& t, int family, int kind, int protocol) {
+  if (family != AF_UNIX) TRY(require(t, Permission::Network, "socketpair()"));
   int ends[2];
   TRY(check(t, socketpair(family, kind | SOCK_CLOEXEC, protocol, ends)));
   Ref<> first = adopt_socket(t, ends[0], family, kind, protocol).or_null();
@@ -16,8 +18,6 @@ Result<Ref<Tuple>> make_socket_pair(Thread& t, int family, int kind, int protoco
   return Failure{};
 }
 
-Result<int> duplicate_socket(Thread& t, int descriptor) { return checked(t, fcntl(descriptor, F_DUPFD_CLOEXEC, 0)); }
-Result<void> close_socket(Thread& t, int descriptor) { return check(t, close(descriptor)); }
 std::optional<double> default_timeout(Thread& t) { return timeout_seconds(t.state<SocketState>().default_timeout); }
 
 Result<void> set_default_timeout(Thread& t, Object& seconds) {
@@ -32,8 +32,8 @@ uint32_t reorder_long(Thread&, uint32_t value) { return htonl(value); }
 static_assert(AF_UNIX == 1 && SOCK_STREAM == 1);
 constexpr Method kSocketFunctions[] = {
     function<make_socket_pair>("socketpair($module, family=1, type=1, proto=0, /)"),
-    function<duplicate_socket>("dup($module, fd, /)"),
-    function<close_socket>("close($module, fd, /)"),
+    function<duplicate_descriptor>("dup($module, fd, /)"),
+    function<close_descriptor>("close($module, fd, /)"),
     function<default_timeout>("getdefaulttimeout($module, /)"),
     function<set_default_timeout>("setdefaulttimeout($module, timeout, /)"),
     function<reorder_short>("htons($module, x, /)"),

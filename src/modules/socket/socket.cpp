@@ -8,28 +8,34 @@
 #include <climits>
 
 #include "modules/io_vectors.h"
+#include "modules/sandbox/sandbox.h"
+#include "modules/waiting.h"
+#include "object/interpreter.h"
 
 namespace imugi::net {
 namespace {
 
 struct Socket : Object {
-  int descriptor = -1;
+  int number = -1;  // Use descriptor().
   int family = 0, kind = 0, protocol = 0;
   Nanoseconds timeout = kNoTimeout;
 
+  // A confined script may have closed it by its number, which may now be the host's.
+  int descriptor(Thread& t) const { return owns_descriptor(t, number) ? number : -1; }
+
   ~Socket() {
-    if (descriptor >= 0) close(descriptor);
+    if (number >= 0) discard_descriptor(running_thread(*this), number);
   }
 };
 
 Result<void> apply_timeout(Thread& t, Socket& self, Nanoseconds timeout) {
   self.timeout = timeout;
   int never_blocks = timeout != kNoTimeout;
-  return check(t, ioctl(self.descriptor, FIONBIO, &never_blocks));
+  return check(t, ioctl(self.descriptor(t), FIONBIO, &never_blocks));
 }
 
 Result<void> take_descriptor(Thread& t, Socket& self, int descriptor, int family, int kind, int protocol) {
-  self.descriptor = descriptor;
+  self.number = descriptor;
   self.family = family;
   self.kind = kind & ~(SOCK_NONBLOCK | SOCK_CLOEXEC);
   self.protocol = protocol;
@@ -50,10 +56,12 @@ Result<void> socket_init(Thread& t, Socket& self, int family, int kind, int prot
     if (family == -1) family = AF_INET;
     if (kind == -1) kind = SOCK_STREAM;
     if (protocol == -1) protocol = 0;
-    return take_descriptor(t, self, TRY(checked(t, socket(family, kind | SOCK_CLOEXEC, protocol))), family, kind,
-                           protocol);
+    TRY(require(t, Permission::Network, "socket()"));
+    int descriptor = TRY(keep_descriptor(t, TRY(checked(t, socket(family, kind | SOCK_CLOEXEC, protocol)))));
+    return take_descriptor(t, self, descriptor, family, kind, protocol);
   }
   if (*given < 0) return t.raise(exc::ValueError, "negative file descriptor");
+  TRY(require_descriptor(t, *given));
   int real_family = TRY(int_option(t, *given, SOL_SOCKET, SO_DOMAIN));
   if (kind == -1) kind = TRY(int_option(t, *given, SOL_SOCKET, SO_TYPE));
   if (protocol == -1) protocol = TRY(int_option(t, *given, SOL_SOCKET, SO_PROTOCOL));
@@ -70,21 +78,24 @@ class Attempt {
         deadline_(socket.timeout > 0 ? deadline_after(socket.timeout) : -1) {}
 
   Result<bool> becomes_ready() {
-    pollfd watched{socket_.descriptor, event_, 0};
-    if (watched.fd < 0) return true;  // The operation itself will report it.
-    auto wait = [&] {
-      timespec left = to_timespec(std::max<Nanoseconds>(deadline_ - read_clock(), 0));
-      return ppoll(&watched, 1, deadline_ < 0 ? nullptr : &left, nullptr);
-    };
-    return TRY(system_call(thread_, wait)) > 0;
+    int descriptor = socket_.descriptor(thread_);
+    if (descriptor < 0) return true;  // The operation itself will report it.
+    return wait_for_descriptor(thread_, descriptor, event_, deadline_ < 0 ? kNever : deadline_);
   }
 
+  // `operation(descriptor, flags)`
   template <class Call>
-  Result<Size> run(Call operation) {
+  Result<Size> run(int flags, Call operation) {
+    Thread& t = thread_;
+    bool awaits = t.is_stoppable && socket_.timeout == kNoTimeout && (flags & MSG_DONTWAIT) == 0;
+    if (t.is_stoppable) flags |= MSG_DONTWAIT | (event_ == POLLOUT ? MSG_NOSIGNAL : 0);
     for (;;) {
-      if (deadline_ >= 0 && !TRY(becomes_ready())) return thread_.raise(exc::TimeoutError, "timed out");
-      Size result = TRY(blocking(thread_, operation));
-      if (result >= 0 || deadline_ < 0 || errno != EAGAIN) return checked(thread_, result);
+      if (deadline_ >= 0 && !TRY(becomes_ready())) return t.raise(exc::TimeoutError, "timed out");
+      int descriptor = socket_.descriptor(t);
+      auto transfer = [&] { return operation(descriptor, flags); };
+      Size result = TRY(awaits ? when_ready(t, descriptor, event_, transfer) : blocking(t, transfer));
+      if (result >= 0 || deadline_ < 0 || errno != EAGAIN) return checked(t, result);
+      TRY(t.check_signals());
     }
   }
 
@@ -100,29 +111,38 @@ class Attempt {
 Result<void> socket_bind(Thread& t, Socket& self, Object& given) {
   Address address = TRY(Address::from_object(t, self.family, given, "bind"));
   TRY(audit(t, "socket.bind", self, given));
-  return check(t, bind(self.descriptor, &address.any, address.size));
+  return check(t, bind(self.descriptor(t), &address.any, address.size));
 }
 
 Result<void> socket_listen(Thread& t, Socket& self, int backlog) {
-  return check(t, listen(self.descriptor, std::max(backlog, 0)));
+  return check(t, listen(self.descriptor(t), std::max(backlog, 0)));
 }
-Result<void> socket_shut_down(Thread& t, Socket& self, int how) { return check(t, shutdown(self.descriptor, how)); }
+Result<void> socket_shut_down(Thread& t, Socket& self, int how) { return check(t, shutdown(self.descriptor(t), how)); }
 
 Result<Ref<Tuple>> socket_accept(Thread& t, Socket& self) {
   Address peer;
-  Size descriptor =
-      TRY(Attempt(t, self, POLLIN).run([&] { return accept4(self.descriptor, &peer.any, &peer.size, SOCK_CLOEXEC); }));
-  return tuple_of(t, descriptor, TRY(peer.to_python(t)));
+  auto accept_one = [&](int descriptor, int) { return accept4(descriptor, &peer.any, &peer.size, SOCK_CLOEXEC); };
+  int accepted = TRY(keep_descriptor(t, static_cast<int>(TRY(Attempt(t, self, POLLIN).run(0, accept_one)))));
+  return tuple_of(t, accepted, TRY(peer.to_python(t)));
 }
 
 // Gives an errno value, or -1 if the time ran out. An interrupted connect goes on in the background.
 Result<int> try_to_connect(Thread& t, Socket& self, Object& given, const char* function) {
   Address address = TRY(Address::from_object(t, self.family, given, function));
   TRY(audit(t, "socket.connect", self, given));
-  int error = TRY(blocking(t, [&] { return connect(self.descriptor, &address.any, address.size) == 0 ? 0 : errno; }));
+  int descriptor = self.descriptor(t);
+  bool awaits = t.is_stoppable && self.timeout == kNoTimeout;
+  auto start = [&] {
+    int never_blocks = 1;
+    if (awaits) ioctl(descriptor, FIONBIO, &never_blocks);
+    int error = connect(descriptor, &address.any, address.size) == 0 ? 0 : errno;
+    if (awaits) ioctl(descriptor, FIONBIO, &(never_blocks = 0));
+    return error;
+  };
+  int error = TRY(blocking(t, start));
   if (error == EINTR) TRY(t.check_signals());
-  if (!(error == EINTR && self.timeout != 0) && !(error == EINPROGRESS && self.timeout > 0)) return error;
-  return TRY(Attempt(t, self, POLLOUT).becomes_ready()) ? int_option(t, self.descriptor, SOL_SOCKET, SO_ERROR) : -1;
+  if (!(error == EINTR && self.timeout != 0) && !(error == EINPROGRESS && (self.timeout > 0 || awaits))) return error;
+  return TRY(Attempt(t, self, POLLOUT).becomes_ready()) ? int_option(t, self.descriptor(t), SOL_SOCKET, SO_ERROR) : -1;
 }
 
 Result<void> socket_connect(Thread& t, Socket& self, Object& address) {
@@ -139,7 +159,7 @@ Result<int> socket_connect_quietly(Thread& t, Socket& self, Object& address) {
 template <int (*Query)(int, sockaddr*, socklen_t*)>
 Result<Ref<>> socket_address(Thread& t, Socket& self) {
   Address address;
-  TRY(check(t, Query(self.descriptor, &address.any, &address.size)));
+  TRY(check(t, Query(self.descriptor(t), &address.any, &address.size)));
   return address.to_python(t);
 }
 
@@ -147,10 +167,18 @@ Result<Ref<>> socket_address(Thread& t, Socket& self) {
 
 Result<Size> receive(Thread& t, Socket& self, void* target, Size size, int flags, Address* sender) {
   if (size == 0 && sender == nullptr) return 0;
-  return Attempt(t, self, POLLIN).run([&] {
-    return recvfrom(self.descriptor, target, size, flags, sender ? &sender->any : nullptr,
-                    sender ? &sender->size : nullptr);
-  });
+  Attempt attempt(t, self, POLLIN);
+  // A wait that can be stopped takes only what has arrived.
+  bool fills = t.is_stoppable && self.timeout == kNoTimeout && self.kind == SOCK_STREAM && flags == MSG_WAITALL;
+  Size done = 0, count = 0;
+  do {
+    count = TRY(attempt.run(flags, [&](int descriptor, int how) {
+      return recvfrom(descriptor, static_cast<char*>(target) + done, size - done, how, sender ? &sender->any : nullptr,
+                      sender ? &sender->size : nullptr);
+    }));
+    done += count;
+  } while (fills && count > 0 && done < size);
+  return done;
 }
 
 template <bool kWithSender>
@@ -180,7 +208,8 @@ Result<Ref<>> socket_send(Thread& t, Socket& self, Buffer bytes, int flags) {
   Attempt attempt(t, self, POLLOUT);
   Size sent = 0;
   do {
-    sent += TRY(attempt.run([&] { return send(self.descriptor, bytes.data + sent, bytes.size - sent, flags); }));
+    sent += TRY(attempt.run(
+        flags, [&](int descriptor, int how) { return send(descriptor, bytes.data + sent, bytes.size - sent, how); }));
     if (kAll) TRY(t.check_signals());
   } while (kAll && sent < bytes.size);
   return kAll ? Result<Ref<>>(t.none()) : Int::make(t, sent);
@@ -191,8 +220,8 @@ Result<Size> socket_send_to(Thread& t, Socket& self, Buffer bytes, Object& secon
   Object& given = third != nullptr ? *third : second;
   Address address = TRY(Address::from_object(t, self.family, given, "sendto"));
   TRY(audit(t, "socket.sendto", self, given));
-  return Attempt(t, self, POLLOUT).run([&] {
-    return sendto(self.descriptor, bytes.data, bytes.size, flags, &address.any, address.size);
+  return Attempt(t, self, POLLOUT).run(flags, [&](int descriptor, int how) {
+    return sendto(descriptor, bytes.data, bytes.size, how, &address.any, address.size);
   });
 }
 
@@ -210,11 +239,14 @@ Result<Size> socket_send_message(Thread& t, Socket& self, Object& buffers, Objec
   Vector<char> control;
   TRY(parts.add_all(t, buffers, false));
   TRY(pack_control(t, control_items, control));
+  if (!control.empty()) TRY(require(t, Permission::Nobody, "ancillary data"));  // It can carry descriptors.
   message.msg_iov = parts.data();
   message.msg_iovlen = parts.count();
   message.msg_control = control.data();
   message.msg_controllen = control.size();
-  return Attempt(t, self, POLLOUT).run([&] { return sendmsg(self.descriptor, &message, flags); });
+  return Attempt(t, self, POLLOUT).run(flags, [&](int descriptor, int how) {
+    return sendmsg(descriptor, &message, how);
+  });
 }
 
 // The first item is `bytes`, cut to what arrived, or without it the count.
@@ -222,12 +254,14 @@ Result<Ref<Tuple>> receive_message(Thread& t, Socket& self, IoVectors& parts, Si
                                    Ref<Bytes> bytes) {
   if (control_size < 0 || control_size > INT_MAX)
     return t.raise(exc::ValueError, "invalid ancillary data buffer length");
+  if (control_size > 0) TRY(require(t, Permission::Nobody, "ancillary data"));
   Address sender;
   Ref<Bytes> control = TRY(Bytes::uninitialized(t, control_size));
   msghdr message{&sender.any,   sender.size,
                  parts.data(),  static_cast<size_t>(parts.count()),
                  control->data, static_cast<size_t>(control_size)};
-  Size count = TRY(Attempt(t, self, POLLIN).run([&] { return recvmsg(self.descriptor, &message, flags); }));
+  Size count = TRY(
+      Attempt(t, self, POLLIN).run(flags, [&](int descriptor, int how) { return recvmsg(descriptor, &message, how); }));
   sender.size = message.msg_namelen;
   if (bytes) TRY(Bytes::resize(t, bytes, std::min(count, bytes->size)));
   Ref<> first = bytes ? Ref<>(std::move(bytes)) : TRY(to_object(t, count));
@@ -256,23 +290,23 @@ Result<Ref<Tuple>> socket_receive_message_into(Thread& t, Socket& self, Object& 
 // --- Settings and the end of life ---
 
 Result<Ref<>> socket_option(Thread& t, Socket& self, int level, int option, int given_size) {
-  if (given_size == 0) return to_object(t, int_option(t, self.descriptor, level, option));
+  if (given_size == 0) return to_object(t, int_option(t, self.descriptor(t), level, option));
   char value[1024];
   socklen_t size = given_size;
   if (size > sizeof value) return t.raise(exc::OSError, "getsockopt buflen out of range");
-  TRY(check(t, getsockopt(self.descriptor, level, option, value, &size)));
+  TRY(check(t, getsockopt(self.descriptor(t), level, option, value, &size)));
   return Bytes::make(t, {value, size});
 }
 
 Result<void> socket_set_option(Thread& t, Socket& self, int level, int option, Object& value,
                                std::optional<unsigned> size) {
-  if (size && t.is_none(value)) return check(t, setsockopt(self.descriptor, level, option, nullptr, *size));
+  if (size && t.is_none(value)) return check(t, setsockopt(self.descriptor(t), level, option, nullptr, *size));
   if (has_index(value)) {
     int number = TRY(to_int32(t, value));
-    return check(t, setsockopt(self.descriptor, level, option, &number, sizeof number));
+    return check(t, setsockopt(self.descriptor(t), level, option, &number, sizeof number));
   }
   Buffer bytes = TRY(get_buffer(t, value));
-  return check(t, setsockopt(self.descriptor, level, option, bytes.data, bytes.size));
+  return check(t, setsockopt(self.descriptor(t), level, option, bytes.data, bytes.size));
 }
 
 Result<void> socket_set_blocking(Thread& t, Socket& self, int64_t blocks) {
@@ -283,25 +317,24 @@ Result<void> socket_set_timeout(Thread& t, Socket& self, Object& seconds) {
 }
 bool socket_is_blocking(Thread&, Socket& self) { return self.timeout != 0; }
 std::optional<double> socket_timeout(Thread&, Socket& self) { return timeout_seconds(self.timeout); }
-int socket_descriptor(Thread&, Socket& self) { return self.descriptor; }
-int socket_detach(Thread&, Socket& self) { return std::exchange(self.descriptor, -1); }
+int socket_descriptor(Thread&, Socket& self) { return self.number; }
+int socket_detach(Thread&, Socket& self) { return std::exchange(self.number, -1); }
 
 Result<void> socket_close(Thread& t, Socket& self) {
   int descriptor = socket_detach(t, self);
-  if (descriptor < 0) return {};
-  return system_action(t, [&] { return close(descriptor) != 0 && errno != ECONNRESET && errno != EINTR ? -1 : 0; });
+  return descriptor < 0 ? Result<void>() : close_descriptor(t, descriptor);
 }
 
 void socket_finalize(Thread& t, Socket& self) {
-  if (self.descriptor < 0) return;
+  if (self.number < 0) return;
   Ref<Str> message = Str::format(t, "unclosed {}", Repr{self}).or_null();
   if (message) (void)warn_object(t, t.type(exc::ResourceWarning), *message, 1, &self);
   if (!t.error_is(exc::Warning)) t.clear_error();
-  if (self.descriptor >= 0) close(socket_detach(t, self));
+  if (self.number >= 0) discard_descriptor(t, socket_detach(t, self));
 }
 
 Result<Ref<Str>> socket_repr(Thread& t, Socket& self) {
-  return Str::format(t, "<socket object, fd={}, family={}, type={}, proto={}>", self.descriptor, self.family, self.kind,
+  return Str::format(t, "<socket object, fd={}, family={}, type={}, proto={}>", self.number, self.family, self.kind,
                      self.protocol);
 }
 
@@ -361,9 +394,10 @@ constinit const TypeSpec kSocketSpec = {
 };
 
 Result<Ref<>> adopt_socket(Thread& t, int descriptor, int family, int kind, int protocol) {
+  descriptor = TRY(keep_descriptor(t, descriptor));
   Ref<Socket> self = allocate<Socket>(t, t.type(kSocketSpec)).or_null();
   if (!self) {
-    close(descriptor);
+    discard_descriptor(t, descriptor);
     return Failure{};
   }
   TRY(take_descriptor(t, *self, descriptor, family, kind, protocol));

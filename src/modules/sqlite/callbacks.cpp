@@ -280,6 +280,7 @@ Result<void> set_authorizer(Thread& t, Connection& self, Object& authorizer) {
 Result<void> set_progress_handler(Thread& t, Connection& self, Object& handler, int interval) {
   IMUGI_LOCK_DATABASE(database, self);
   database.library.progress_handler(database.handle, interval, t.is_none(handler) ? nullptr : on_progress, &database);
+  if (t.is_none(handler) || interval < 1) database.obey_limits(t);
   database.progress_handler = retain(handler);
   return {};
 }

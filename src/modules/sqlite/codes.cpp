@@ -101,6 +101,7 @@ const char* name_of_code(int code) {
 Failure raise_code(Thread& t, int code, const char* message) {
   int primary_code = code & 0xff;
   if (primary_code == SQLITE_NOMEM) return t.raise_no_memory();
+  if (primary_code == SQLITE_INTERRUPT) TRY(t.check_signals());
   Ref<> error = TRY(call(t, fault(t, fault_for(primary_code)), message));
   TRY(set_attribute(t, *error, "sqlite_errorcode", TRY(to_object(t, code)).get()));
   TRY(set_attribute(t, *error, "sqlite_errorname", TRY(to_object(t, name_of_code(code))).get()));

@@ -43,6 +43,7 @@ Result<void> initialize_connection(Thread& t, Connection& self, Object& name, do
     TRY(database->check(
         t, database->blocking([&] { return library.open_v2(path.text(), &database->handle, flags, nullptr); })));
     library.busy_timeout(database->handle, to_milliseconds(timeout));
+    database->obey_limits(t);
   }
   self.row_factory = nullptr;
   self.text_factory = retain(*t.types.str);

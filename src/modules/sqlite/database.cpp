@@ -49,6 +49,12 @@ Result<void> Database::run(Thread& t, const char* sql) {
   return check(t, blocking([&] { return library.exec(handle, sql, nullptr, nullptr, nullptr); }));
 }
 
+void Database::obey_limits(Thread& t) {
+  constexpr int kInstructionsBetweenLooks = 10'000;
+  auto is_stopped = [](void* interpreter) -> int { return static_cast<Interpreter*>(interpreter)->is_stopped(); };
+  if (t.is_stoppable) library.progress_handler(handle, kInstructionsBetweenLooks, is_stopped, &t.interpreter);
+}
+
 void Database::shut() {
   closed = true;
   sqlite3* closing = std::exchange(handle, nullptr);

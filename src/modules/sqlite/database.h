@@ -99,6 +99,7 @@ struct Database : Object {
   Result<void> run(Thread& t, const char* sql);
   bool in_transaction() const { return library.get_autocommit(handle) == 0; }
 
+  void obey_limits(Thread& t);  // Takes the place of the progress handler.
   void shut();
   void free_retired_callbacks();
   void traverse(Visitor& visit);

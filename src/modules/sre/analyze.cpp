@@ -27,7 +27,7 @@ Lookahead lookahead_of(const CharClass& char_class) {
 class Analyzer {
  public:
   explicit Analyzer(Program& program) : program_(program), lookaheads_(program.instructions.size(), anything()) {
-    for (const CharClass& char_class : program.classes) classes_.push_back(lookahead_of(char_class));
+    for (const auto& char_class : program.classes) classes_.push_back(lookahead_of(*char_class));
   }
 
   void run() {

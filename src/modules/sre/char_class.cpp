@@ -11,6 +11,7 @@ namespace {
 
 constexpr size_t kBitmapWords = 256 / 32;
 constexpr size_t kBlockIndexWords = 256 / sizeof(Word);
+constexpr size_t kMostPooledClasses = 256, kLongestPooledItem = 256;
 
 char32_t locale_lower(char32_t c) { return c < 256 ? std::tolower(c) : c; }
 char32_t locale_upper(char32_t c) { return c < 256 ? std::toupper(c) : c; }
@@ -201,6 +202,14 @@ bool CharClass::interpret(char32_t c) const {
       return set_contains(item + 2, locale_lower(c)) || set_contains(item + 2, locale_upper(c));
     default: return true;
   }
+}
+
+std::shared_ptr<const CharClass> ClassPool::class_for(std::span<const Word> item) {
+  if (item.size() > kLongestPooledItem) return std::make_shared<CharClass>(item);
+  if (classes_.size() == kMostPooledClasses) classes_.clear();
+  auto& pooled = classes_[{item.begin(), item.end()}];
+  if (!pooled) pooled = std::make_shared<CharClass>(item);
+  return pooled;
 }
 
 }  // namespace imugi::sre

@@ -5,6 +5,8 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -36,6 +38,15 @@ class CharClass {
   char32_t table_size_ = 256;
   bool may_contain_wide_ = true;
   bool table_[256] = {};
+};
+
+// The classes of recent patterns. A table is large and slow to fill, and most patterns use the same few.
+class ClassPool {
+ public:
+  std::shared_ptr<const CharClass> class_for(std::span<const Word> item);
+
+ private:
+  std::map<std::vector<Word>, std::shared_ptr<const CharClass>> classes_;
 };
 
 bool in_category(Category category, char32_t c);

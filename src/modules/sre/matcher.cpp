@@ -110,7 +110,7 @@ Outcome Matcher::execute(Mode mode, Position start, bool must_advance) {
         at += pc++->min;
         continue;
       case Op::Class:
-        if (at >= end || !program_.classes[pc->operand].contains(text[at])) break;
+        if (at >= end || !program_.classes[pc->operand]->contains(text[at])) break;
         ++at, ++pc;
         continue;
       case Op::At:
@@ -138,7 +138,7 @@ Outcome Matcher::execute(Mode mode, Position start, bool must_advance) {
       case Op::PossessiveRun: {
         Position from = at;
         bound = from + pc->min;
-        at = scanner.skip(program_.classes[pc->operand], from, run_limit(*pc, from));
+        at = scanner.skip(*program_.classes[pc->operand], from, run_limit(*pc, from));
         SRE_CHARGE(at - from);
         if (at < bound) break;
         if (pc->op == Op::PossessiveRun || (sizeof(Char) == 1 ? pc->decisive_if_narrow : pc->decisive)) {
@@ -158,12 +158,12 @@ Outcome Matcher::execute(Mode mode, Position start, bool must_advance) {
       case Op::LazyRun: {
         Position shortest = at + pc->min;
         bound = run_limit(*pc, at);
-        if (shortest > end || scanner.skip(program_.classes[pc->operand], at, shortest) < shortest) break;
+        if (shortest > end || scanner.skip(*program_.classes[pc->operand], at, shortest) < shortest) break;
         at = shortest;
       }
       lengthen_run : {
         const Lookahead& follower = program_.followers[pc->target];
-        const CharClass& char_class = program_.classes[pc->operand];
+        const CharClass& char_class = *program_.classes[pc->operand];
         Position from = at;
         while (at < bound && !follower[scanner.symbol(at)] && char_class.contains(text[at])) ++at;
         SRE_CHARGE(at - from);
@@ -253,7 +253,7 @@ Outcome Matcher::execute(Mode mode, Position start, bool must_advance) {
 
     // Nothing matches at `start`.
     if (!searching) return Outcome::NotFound;
-    if (program_.leading_run >= 0) start = scanner.skip(program_.classes[program_.leading_run], start, end);
+    if (program_.leading_run >= 0) start = scanner.skip(*program_.classes[program_.leading_run], start, end);
     if (start >= last_start) return Outcome::NotFound;
     at = start = scanner.next_start(program_, start + 1, last_start);
     if (start > last_start) return Outcome::NotFound;

@@ -11,10 +11,11 @@ struct Pattern : Object {
   Field<> source;             // A str, something bytes-like, or None.
   Field<Dict> group_numbers;  // By name.
   Field<Tuple> group_names;   // By number.
-  Field<Tuple> code;          // For comparing patterns.
+  Field<Bytes> code;          // For comparing patterns.
   int flags = 0;
   Size group_count = 0;
   Program program;
+  Heap::Reservation program_memory;
   WeakList weak_references;
   void edges(auto& visit) { visit(source, group_numbers, group_names, code); }
 };

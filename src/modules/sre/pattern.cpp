@@ -183,23 +183,27 @@ void pattern_slots(Slots& s) {
 Result<Ref<Pattern>> compile_pattern(Thread& t, Object& source, int flags, List& code, Size group_count,
                                      Dict& group_numbers, Tuple& group_names) {
   auto pattern = TRY(allocate<Pattern>(t));
-  pattern->code = TRY(Tuple::from_items(t, code.span()));
   Vector<Word> words;
-  for (Object* item : *pattern->code) {
+  for (Object* item : code.span()) {
     if (!is<Int>(*item)) return t.raise(exc::TypeError, "an integer is required");
     uint64_t word = item->as<Int>().to_uint64().value_or(UINT64_MAX);
     if (word > UINT32_MAX) return t.raise(exc::OverflowError, "regular expression code size limit exceeded");
     TRY(words.push(t, word));
   }
+  pattern->code = TRY(Bytes::make(t, {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(Word)}));
   if (!t.is_none(source)) TRY(Subject::of(t, source));
 
   auto groups = static_cast<uint32_t>(std::min<size_t>(group_count, UINT32_MAX));
-  auto translated = translate({words.begin(), words.end()}, groups, t.stack_limit);
+  constexpr size_t kScratchPerWord = 256;
+  Heap::Reservation scratch;
+  TRY(t.reserve(scratch, kScratchPerWord * words.size()));
+  auto translated = translate({words.begin(), words.end()}, groups, t.state<ClassPool>(), t.stack_limit);
   if (Refusal* refusal = std::get_if<Refusal>(&translated)) {
     if (*refusal == Refusal::TooDeep) return Recursion::overflow(t, " while compiling a regular expression");
     return t.raise(exc::RuntimeError, "invalid SRE code");
   }
   pattern->program = std::get<Program>(std::move(translated));
+  TRY(t.reserve(pattern->program_memory, pattern->program.memory_size() + pattern->code->size));
   pattern->source = retain(source);
   pattern->flags = flags;
   pattern->group_count = group_count;

@@ -68,7 +68,7 @@ struct Branch {
 struct Program {
   std::vector<Instruction> instructions;
   std::vector<Word> literals;
-  std::vector<CharClass> classes;
+  std::vector<std::shared_ptr<const CharClass>> classes;
   std::vector<Branch> branches;
   std::vector<Lookahead> followers;
   uint32_t mark_count = 0;      // Two for each group. The marks are the first registers.
@@ -82,11 +82,17 @@ struct Program {
   int leading_run = -1;   // A class: after a failure, the rest of a run of its characters fails too.
 
   uint32_t last_group_register() const { return mark_count; }
+  // As if it shared no class.
+  size_t memory_size() const {
+    return instructions.size() * sizeof(Instruction) + literals.size() * sizeof(Word) +
+           classes.size() * sizeof(CharClass) + branches.size() * sizeof(Branch) + followers.size() * sizeof(Lookahead);
+  }
 };
 
 enum class Refusal { InvalidCode, TooDeep };
 // Unlike matching, this recurses, though never below the native stack address `stack_limit`.
-std::variant<Program, Refusal> translate(std::span<const Word> code, uint32_t group_count, uintptr_t stack_limit);
+std::variant<Program, Refusal> translate(std::span<const Word> code, uint32_t group_count, ClassPool& pool,
+                                         uintptr_t stack_limit);
 
 // The last step of translate(): fills in everything that depends on lookaheads.
 void analyze(Program& program);

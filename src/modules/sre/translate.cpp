@@ -19,7 +19,8 @@ bool ends_with_jump(Words body, const Word* destination) {
 // Each `translate_` function returns the number of words that it consumed, or zero if they are malformed.
 class Translator {
  public:
-  Translator(uint32_t group_count, uintptr_t stack_limit) : group_count_(group_count), stack_limit_(stack_limit) {
+  Translator(uint32_t group_count, ClassPool& pool, uintptr_t stack_limit)
+      : pool_(pool), group_count_(group_count), stack_limit_(stack_limit) {
     program_.mark_count = 2 * group_count + 2;  // re.Scanner marks one group more than it declares.
     program_.register_count = program_.mark_count + 1;
   }
@@ -31,6 +32,10 @@ class Translator {
     if (Code{code[0]} == Code::Info) program_.min_length = code[3];
     emit({.op = Op::Match});
     analyze(program_);
+    program_.instructions.shrink_to_fit();
+    program_.classes.shrink_to_fit();
+    program_.branches.shrink_to_fit();
+    program_.followers.shrink_to_fit();
     return std::move(program_);
   }
 
@@ -59,7 +64,7 @@ class Translator {
 
   uint32_t class_index(Words item) {
     auto [entry, is_new] = class_indexes_.try_emplace({item.begin(), item.end()}, program_.classes.size());
-    if (is_new) program_.classes.emplace_back(item);
+    if (is_new) program_.classes.push_back(pool_.class_for(item));
     return entry->second;
   }
 
@@ -288,6 +293,7 @@ class Translator {
     }
   }
 
+  ClassPool& pool_;
   Program program_;
   std::map<std::vector<Word>, uint32_t> class_indexes_;
   uint32_t group_count_;
@@ -298,9 +304,10 @@ class Translator {
 
 }  // namespace
 
-std::variant<Program, Refusal> translate(std::span<const Word> code, uint32_t group_count, uintptr_t stack_limit) {
+std::variant<Program, Refusal> translate(std::span<const Word> code, uint32_t group_count, ClassPool& pool,
+                                         uintptr_t stack_limit) {
   if (group_count > kMaxGroups) return Refusal::InvalidCode;
-  return Translator(group_count, stack_limit).run(code);
+  return Translator(group_count, pool, stack_limit).run(code);
 }
 
 }  // namespace imugi::sre

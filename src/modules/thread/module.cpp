@@ -14,6 +14,9 @@ extern const TypeSpec kThreadLocalSpec;
 
 namespace {
 
+// All of a stack counts against a limit on memory, so the usual 8 MiB would allow very few threads.
+constexpr Size kStackUnderLimit = 512 << 10;
+
 struct ThreadSettings {
   Size running = 0;  // Not counting the main thread.
   Size stack_size = 0;
@@ -24,6 +27,7 @@ struct ThreadTask {
   Ref<> function;
   Ref<Tuple> arguments;
   Ref<Dict> keywords;
+  Heap::Reservation stack;
 };
 
 void* run_thread(void* context) {
@@ -52,19 +56,26 @@ Result<uint64_t> start_thread(Thread& t, Object& function, Object& arguments, Ob
     return t.raise(exc::TypeError, "optional 3rd arg must be a dictionary");
   TRY(audit(t, "_thread.start_new_thread", function, arguments, keywords));
 
+  std::unique_ptr<ThreadTask> task(
+      new ThreadTask{nullptr, retain(function), retain(arguments.as<Tuple>()), retain(static_cast<Dict*>(keywords))});
+  Size stack_size = t.state<ThreadSettings>().stack_size;
+  if (stack_size == 0 && t.heap.is_limited()) stack_size = kStackUnderLimit;
+  if (t.heap.is_limited()) TRY(t.reserve(task->stack, stack_size));
+
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  if (Size size = t.state<ThreadSettings>().stack_size) pthread_attr_setstacksize(&attributes, size);
-  auto* task = new ThreadTask{new Thread(t.interpreter), retain(function), retain(arguments.as<Tuple>()),
-                              retain(static_cast<Dict*>(keywords))};
+  if (stack_size != 0) pthread_attr_setstacksize(&attributes, stack_size);
+  task->thread = new Thread(t.interpreter);
   pthread_t id;
-  int error = pthread_create(&id, &attributes, run_thread, task);
+  int error = pthread_create(&id, &attributes, run_thread, task.get());
   pthread_attr_destroy(&attributes);
-  if (error == 0) return id;
-  delete task->thread;
-  delete task;
-  return t.raise(exc::RuntimeError, "can't start new thread");
+  if (error != 0) {
+    delete task->thread;
+    return t.raise(exc::RuntimeError, "can't start new thread");
+  }
+  std::ignore = task.release();
+  return id;
 }
 
 Result<Ref<Lock>> allocate_lock(Thread& t) { return allocate<Lock>(t); }

@@ -1,5 +1,6 @@
 // The methods of bytes and bytearray that look for other bytes: finding, splitting, stripping and replacing.
 
+#include <bitset>
 #include "base/ascii.h"
 #include "bind/bind.h"
 #include "types/bytes/methods.h"
@@ -62,6 +63,7 @@ Result<bool> bytes_has_affix(Thread& t, VarObject& self, Object& affixes, Bound 
   }
   for (Object* affix : affixes.as<Tuple>()) {
     if (has_byte_affix(self, TRY(get_buffer(t, *affix)).view(), window, kSide)) return true;
+    TRY(t.charge(0));
   }
   return false;
 }
@@ -74,9 +76,10 @@ Result<Ref<>> bytes_remove_affix(Thread& t, VarObject& self, const Buffer& affix
 
 template <Side kSide>
 Result<Ref<>> bytes_strip(Thread& t, VarObject& self, std::optional<Buffer> listed) {
-  auto [start, end] = text::strip(span_of(self), kSide, [&](uint8_t c) {
-    return listed ? search::find_char(byte_span(listed->view()), c) != search::kNotFound : ascii::is_space(c);
-  });
+  std::bitset<256> unwanted;
+  for (uint8_t c : byte_span(listed ? listed->view() : "")) unwanted[c] = true;
+  auto [start, end] =
+      text::strip(span_of(self), kSide, [&](uint8_t c) { return listed ? unwanted[c] : ascii::is_space(c); });
   return bytes_part(t, self, start, end);
 }
 

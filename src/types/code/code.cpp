@@ -30,6 +30,7 @@ Result<void> intern_constants(Thread& t, Tuple& constants) {
     if (needs_interning(*item)) {
       intern_item(t, item);
     } else if (item->type == t.types.tuple) {
+      TRY(t.charge(0));  // Tuples that share their parts can take exponential time.
       TRY(intern_constants(t, item->as<Tuple>()));
     } else if (item->type == t.types.frozenset) {
       // An equal string has the same hash, so it can take the element's place.

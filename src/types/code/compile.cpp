@@ -20,11 +20,21 @@ CompileOptions with_limits_of(Thread& t, CompileOptions options) {
   constexpr int64_t kLevelsPerFrame = 3;
   options.max_depth = static_cast<int>(std::min<int64_t>(kLevelsPerFrame * (t.recursion_remaining + 1), INT32_MAX));
   options.max_int_digits = t.interpreter.int_max_str_digits;
+  // The compiler reads a literal in one call of GMP.
+  constexpr int kMostStoppableDigits = 100'000;
+  if (t.is_stoppable && (options.max_int_digits == 0 || options.max_int_digits > kMostStoppableDigits))
+    options.max_int_digits = kMostStoppableDigits;
   options.stack_limit = reinterpret_cast<const void*>(t.stack_limit);  // NOLINT(performance-no-int-to-ptr)
   return options;
 }
 
+struct RememberedSources {
+  Ref<Dict> by_name;
+};
+
 Result<Ref<>> read_whole_file(Thread& t, Str& filename) {
+  Dict* remembered = t.state<RememberedSources>().by_name.get();
+  if (Object* source = remembered != nullptr ? remembered->find(t, filename) : nullptr) return retain(source);
   Ref<> file = TRY(call(t, *TRY(import_attribute(t, "_io", "FileIO")), filename));
   Ref<> contents = call_method(t, *file, "readall").or_null();
   Ref<Exception> error = t.take_error();
@@ -61,6 +71,12 @@ bool CompileSession::warn(WarningCategory category, const std::string& message, 
 }
 
 std::optional<std::string> CompileSession::file_line(int line) { return read_source_line(thread_, filename_, line); }
+
+void CompileSession::account(size_t work, size_t bytes) {
+  Thread& t = thread_;
+  if (!t.is_stoppable) return;
+  if (t.reserve(memory_, bytes).failed() || t.charge(static_cast<Size>(work)).failed()) throw CompilationAbandoned();
+}
 
 Failure CompileSession::raise(const CompileError& error) {
   constexpr exc kTypes[] = {exc::SyntaxError, exc::IndentationError, exc::TabError,      exc::ValueError,
@@ -161,6 +177,12 @@ Result<Ref<Code>> compile_code(Thread& t, std::string_view source, Str& filename
            return session.code_of(*compile_source(compilation, source), source);
          }))
       .cast<Code>();
+}
+
+Result<void> remember_source(Thread& t, Str& filename, Bytes& source) {
+  Ref<Dict>& sources = t.state<RememberedSources>().by_name;
+  if (!sources) sources = TRY(Dict::make(t));
+  return sources->set(t, filename, retain(source));
 }
 
 std::optional<std::string> read_source_line(Thread& t, Str& filename, int line) {

@@ -23,6 +23,8 @@ class CompileSession : private CompileHost {
       return work(compilation_);
     } catch (const CompileError& error) {
       return raise(error);
+    } catch (const CompilationAbandoned&) {
+      return Failure{};
     } catch (const std::bad_alloc&) {
       return thread_.raise_no_memory();
     }
@@ -41,6 +43,7 @@ class CompileSession : private CompileHost {
   std::string decode(std::string_view bytes, std::string_view encoding) override;
   bool warn(WarningCategory category, const std::string& message, int line) override;
   std::optional<std::string> file_line(int line) override;
+  void account(size_t work, size_t bytes) override;
 
   Failure raise(const CompileError& error);
   Result<Ref<>> make_object(const Constant& constant);
@@ -48,6 +51,7 @@ class CompileSession : private CompileHost {
 
   Thread& thread_;
   Str& filename_;
+  Heap::Reservation memory_;
   Compilation compilation_;
   std::vector<Ref<>> objects_;  // By the constant's id.
   uint64_t number_ = 0;         // In the log of compilations.
@@ -57,6 +61,8 @@ class CompileSession : private CompileHost {
 
 Result<Ref<Code>> compile_code(Thread& t, std::string_view source, Str& filename, const CompileOptions& options);
 
+// Makes `source` stand for the file of this name in tracebacks and syntax errors.
+Result<void> remember_source(Thread& t, Str& filename, Bytes& source);
 // A line of a source file, decoded and with its line ending. Nothing, and no exception, if it cannot be had.
 std::optional<std::string> read_source_line(Thread& t, Str& filename, int line);
 

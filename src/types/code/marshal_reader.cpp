@@ -29,7 +29,7 @@ class MarshalReader {
 
   Failure corrupt(const char* reason) { return t.raise(exc::ValueError, "bad marshal data ({})", reason); }
 
-  Result<void> refill(Size size, const char* complaint) {
+  [[gnu::noinline]] Result<void> refill(Size size, const char* complaint) {
     if (file_ == nullptr)
       return t.raise(exc::EOFError, "{}", complaint != nullptr ? complaint : "marshal data too short");
     chunk_ = TRY(call_method(t, *file_, "read", size));

@@ -71,6 +71,7 @@ class MarshalWriter {
       if (!is_new) return start_sized(Tag::Reference, entry->second);
       remember_ = kMarshalRemember;
     }
+    TRY(t.charge());
     ++depth_;
     TRY(write_contents(value));
     --depth_;

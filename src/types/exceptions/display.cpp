@@ -24,12 +24,6 @@ std::string text_or(Thread& t, Result<Ref<T>> result, std::string_view fallback)
   return value && is<Str>(*value) ? lenient_utf8(value->as<Str>()) : std::string(fallback);
 }
 
-std::string exception_class_name(Thread& t, Object& type) {
-  std::string module = text_or(t, get_attribute(t, type, "__module__"), "<unknown>");
-  std::string name = text_or(t, get_attribute(t, type, "__qualname__"), "<unknown>");
-  return module == "builtins" || module == "__main__" ? name : module + "." + name;
-}
-
 // The offending line of a SyntaxError, with carets under it. Offsets count characters from 1.
 std::string format_syntax_text(std::string_view text, int64_t offset, int64_t end_offset) {
   int64_t caret_count = std::max<int64_t>(std::min(end_offset, std::ssize(text) + 1) - offset, 1);
@@ -60,6 +54,14 @@ class ExceptionFormatter {
 
   std::string indent() const { return std::string(size_t{2} * depth_, ' '); }
 
+  // Exceptions that share their parts can make a text of any size.
+  bool is_within_limits() {
+    if (!t.is_stoppable) return true;
+    bool failed = t.reserve(memory_, out_.capacity() - memory_.size()).failed() || t.charge().failed();
+    t.clear_error();
+    return !failed;
+  }
+
   void add_lines(std::string_view text) {
     for (size_t size; !text.empty(); text.remove_prefix(size)) {
       size = std::min(text.find('\n'), text.size() - 1) + 1;
@@ -77,7 +79,7 @@ class ExceptionFormatter {
       step = step->cause ? step->cause.get() : step->suppress_context ? nullptr : step->context.get();
       if (step == &newest) break;
     }
-    for (; !chain.empty(); chain.pop_back()) {
+    for (; !chain.empty() && is_within_limits(); chain.pop_back()) {
       Exception& exception = *chain.back().first;
       bool was_open = box_is_open_;
       is_exception_of(t, exception, exc::BaseExceptionGroup) ? add_group(exception.as<ExceptionGroup>())
@@ -160,6 +162,7 @@ class ExceptionFormatter {
     }
     Ref<Tuple> items = TRY(Tuple::from_iterable(t, *notes));
     for (Object* note : *items) {
+      if (!is_within_limits()) break;
       add_lines(text_or(t, str(t, *note), "<note str() failed>"));
       out_ += '\n';
     }
@@ -168,6 +171,7 @@ class ExceptionFormatter {
 
   Thread& t;
   std::string out_;
+  Heap::Reservation memory_;
   std::unordered_set<Exception*> seen_;
   int depth_ = 0;
   bool box_is_open_ = false;
@@ -191,7 +195,20 @@ Result<Ref<Tuple>> describe_unraisable(Thread& t, Exception& error, Object* obje
 
 }  // namespace
 
+std::string exception_class_name(Thread& t, Object& type) {
+  std::string module = text_or(t, get_attribute(t, type, "__module__"), "<unknown>");
+  std::string name = text_or(t, get_attribute(t, type, "__qualname__"), "<unknown>");
+  return module == "builtins" || module == "__main__" ? name : module + "." + name;
+}
+
+std::string exception_message(Thread& t, Object& exception) {
+  return text_or(t, str(t, exception), "<exception str() failed>");
+}
+
+std::string format_exception(Thread& t, Object& exception) { return ExceptionFormatter(t).format(exception); }
+
 void write_to_stderr(Thread& t, std::string_view text) {
+  if (t.tripped != Limit::None) return;
   Ref<> stream = retain(sys_attribute(t, "stderr"));
   if (stream && t.is_none(*stream)) return;
   Ref<Exception> pending = t.take_error();
@@ -203,7 +220,7 @@ void write_to_stderr(Thread& t, std::string_view text) {
   (void)t.restore_error(std::move(pending));
 }
 
-void display_exception(Thread& t, Object& exception) { write_to_stderr(t, ExceptionFormatter(t).format(exception)); }
+void display_exception(Thread& t, Object& exception) { write_to_stderr(t, format_exception(t, exception)); }
 
 Result<void> display_unraisable(Thread& t, Object& report) {
   if (report.type->spec != &kUnraisableSpec)

@@ -11,6 +11,10 @@ namespace imugi {
 // Writes to sys.stderr, or to the descriptor if there is no such stream. It never fails.
 void write_to_stderr(Thread& t, std::string_view text);
 
+// The parts of a report, and all of it. Where Python code fails, they hold a stand-in.
+std::string exception_class_name(Thread& t, Object& type);
+std::string exception_message(Thread& t, Object& exception);
+std::string format_exception(Thread& t, Object& exception);
 // The default sys.excepthook.
 void display_exception(Thread& t, Object& exception);
 

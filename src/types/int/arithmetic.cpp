@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "types/float/float.h"
+#include "types/int/in_pieces.h"
 
 namespace imugi {
 namespace {
@@ -48,6 +49,16 @@ bool is_plainly_its_own_remainder(const Int& a, const Int& b) {
   if (a.is_negative() != b.is_negative() || b.is_compact()) return false;
   return a.digit_count() < b.digit_count() ||
          (a.size == b.size && a.digits[a.digit_count() - 1] < b.digits[b.digit_count() - 1]);
+}
+
+// divmod(a, b), from that of their magnitudes.
+Result<IntDivision> floored(Thread& t, IntDivision division, Int& a, Int& b) {
+  auto& [quotient, remainder] = division;
+  if (a.is_negative()) remainder = TRY(int_negate(t, *remainder));
+  if (a.is_negative() == b.is_negative()) return division;
+  quotient = TRY(int_subtract(t, Int::cached(t, remainder->size != 0 ? -1 : 0), *quotient));
+  if (remainder->size != 0) remainder = TRY(int_add(t, *remainder, b));
+  return division;
 }
 
 IntResult bitwise(Thread& t, Int& a, Int& b, BitOperation operation) {
@@ -144,6 +155,10 @@ IntResult int_multiply(Thread& t, Int& a, Int& b) {
   if (both_words(a, b) && !__builtin_mul_overflow(a.word_value(), b.word_value(), &product))
     return Int::make(t, product);
   digits::View x = digits_of(a), y = digits_of(b);
+  if (in_pieces::splits_product(t, x.size(), y.size())) [[unlikely]] {
+    Ref<Int> magnitude = TRY(in_pieces::multiply(t, a, b));
+    return a.is_negative() != b.is_negative() ? int_negate(t, *magnitude) : std::move(magnitude);
+  }
   LimbScratch scratch;
   Limb* limbs = TRY(scratch.take(t, digits::multiply_scratch(x, y)));
   return build_int(t, x.size() + y.size(), a.is_negative() != b.is_negative(),
@@ -165,6 +180,8 @@ Result<IntDivision> int_divmod(Thread& t, Int& a, Int& b) {
     return IntDivision{retain(Int::cached(t, negative ? -1 : 0)), std::move(remainder)};
   }
   digits::View x = digits_of(a), y = digits_of(b);
+  if (in_pieces::splits_division(t, x.size(), y.size())) [[unlikely]]
+    return floored(t, TRY(in_pieces::divide(t, a, b)), a, b);
   LimbScratch scratch;
   Limb* limbs = TRY(scratch.take(t, digits::divide_scratch(x, y)));
   Ref<Int> quotient = TRY(Int::with_digits(t, a.digit_count() - b.digit_count() + 2));
@@ -237,6 +254,7 @@ IntResult int_gcd(Thread& t, Int& a, Int& b) {
   // One division first, since the binary algorithm is slow to close a gap in size.
   if (both_words(a, b) && b.size != 0) return Int::make(t, std::gcd(a.word_value() % b.word_value(), b.word_value()));
   digits::View x = digits_of(a), y = digits_of(b);
+  if (t.is_stoppable && std::max(x.size(), y.size()) > in_pieces::kGcdSize) return in_pieces::gcd(t, a, b);
   LimbScratch scratch;
   Limb* limbs = TRY(scratch.take(t, digits::gcd_scratch(x, y)));
   return build_int(t, std::max(x.size(), y.size()), false, [&](Digit* out) { return digits::gcd(out, x, y, limbs); });
@@ -248,6 +266,7 @@ IntResult int_square_root(Thread& t, Int& a) {
     return Int::make(t, root - (root * root > a.word_value()));
   }
   digits::View x = digits_of(a);
+  if (t.is_stoppable && x.size() > in_pieces::kDividendSize) return in_pieces::square_root(t, a);
   LimbScratch scratch;
   Limb* limbs = TRY(scratch.take(t, digits::square_root_scratch(x)));
   return build_int(t, x.size() / 2 + 1, false, [&](Digit* out) { return digits::square_root(out, x, limbs); });
@@ -263,7 +282,8 @@ IntResult int_power(Thread& t, Int& base, uint64_t exponent) {
   }
   if (exponent == 2) return int_multiply(t, base, base);
   auto room = digits::power_size(digits_of(base), exponent);
-  if (!room) return t.raise_no_memory();
+  if (!room || *room > t.heap.limit() / sizeof(Digit)) return t.raise_no_memory();
+  if (t.is_stoppable && *room > in_pieces::kProductSize) return in_pieces::power(t, base, exponent);
   LimbScratch scratch;
   Limb* limbs = TRY(scratch.take(t, digits::power_scratch(*room)));
   return build_int(t, *room, base.is_negative() && exponent % 2 == 1,
@@ -280,7 +300,9 @@ IntResult int_modular_power(Thread& t, Int& base, Int& exponent, Int& modulus) {
   LimbScratch scratch;
   Limb* limbs = TRY(scratch.take(t, digits::modular_power_scratch(x, e, m)));
   Ref<Int> result =
-      TRY(build_int(t, m.size(), false, [&](Digit* out) { return digits::modular_power(out, x, e, m, limbs); }));
+      TRY(in_pieces::splits_modular_power(t, e.size(), m.size())
+              ? in_pieces::modular_power(t, *reduced, exponent, *positive)
+              : build_int(t, m.size(), false, [&](Digit* out) { return digits::modular_power(out, x, e, m, limbs); }));
   if (modulus.is_negative() && result->size != 0) return int_add(t, *result, modulus);
   return result;
 }

@@ -9,6 +9,7 @@
 #include "object/characters.h"
 #include "object/interpreter.h"
 #include "object/str_builder.h"
+#include "types/int/in_pieces.h"
 
 namespace imugi {
 namespace {
@@ -44,8 +45,13 @@ Result<std::string_view> IntDigits::write(Thread& t, Int& value, int base, bool 
     if (exceeds_digit_limit(t, 9 * (magnitude.size() - 1), base)) return raise_too_long_to_write(t);
     size_t room = digits::text_size(magnitude, base);
     if (room > sizeof small_) out = static_cast<char*>(large_ = TRY(t.reallocate_buffer(large_, room)));
-    LimbScratch scratch;
-    size = digits::to_text(out, magnitude, base, TRY(scratch.take(t, digits::to_text_scratch(magnitude))));
+    if (t.is_stoppable && base == 10 && magnitude.size() > in_pieces::kTextSize) {
+      TRY(in_pieces::write_decimal(t, value, out, room));
+      for (size = room; *out == '0'; ++out) --size;
+    } else {
+      LimbScratch scratch;
+      size = digits::to_text(out, magnitude, base, TRY(scratch.take(t, digits::to_text_scratch(magnitude))));
+    }
     if (exceeds_digit_limit(t, size, base)) return raise_too_long_to_write(t);
   }
   if (upper_case) std::transform(out, out + size, out, ascii::to_upper<char>);
@@ -116,6 +122,10 @@ IntResult parse_int(Thread& t, std::string_view text, int base) {
                    "Exceeds the limit ({} digits) for integer string conversion: value has {} digits; "
                    "use sys.set_int_max_str_digits() to increase the limit",
                    t.interpreter.int_max_str_digits, count);
+  }
+  if (t.is_stoppable && !std::has_single_bit(static_cast<unsigned>(base))) {
+    Ref<Int> magnitude = TRY(in_pieces::parse(t, text, base));
+    return negative ? int_negate(t, *magnitude) : std::move(magnitude);
   }
   LimbScratch scratch;
   digits::Limb* limbs = TRY(scratch.take(t, digits::from_text_scratch(text.size(), base)));

@@ -1,6 +1,7 @@
 // One pass over the keys picks the cheapest comparison that gives the same answers as `<`.
 #include "types/list/sort.h"
 
+#include "object/interpreter.h"
 #include "object/vector.h"
 #include "types/list/merge_sort.h"
 #include "types/sequence.h"
@@ -29,7 +30,14 @@ Result<void> sort_items(Thread& t, std::span<SortItem> items, SortItem* scratch)
   auto all_keys = [&](auto test) {
     return std::all_of(items.begin(), items.end(), [&](const SortItem& item) { return test(*item.key); });
   };
-  auto sort_by = [&](auto less) { MergeSort(items.data(), std::ssize(items), scratch, less).run(); };
+  // Once a limit has tripped, all items count as equal, which ends the sort soon.
+  const std::atomic<Limit>& stop = t.interpreter.stop;
+  auto sort_by = [&](auto less) {
+    auto unless_stopped = [less, &stop](const SortItem& a, const SortItem& b) {
+      return stop.load(std::memory_order_relaxed) == Limit::None && less(a, b);
+    };
+    MergeSort(items.data(), std::ssize(items), scratch, unless_stopped).run();
+  };
   TRY(t.charge(std::ssize(items)));
 
   if (all_keys([&](Object& key) { return key.type == t.types.integer && key.as<Int>().is_word(); })) {
@@ -50,7 +58,7 @@ Result<void> sort_items(Thread& t, std::span<SortItem> items, SortItem* scratch)
     });
     if (failed) return Failure{};
   }
-  return {};
+  return t.charge(0);
 }
 
 Result<void> sort_values(Thread& t, std::span<Object*> values, Object* key, bool reverse) {

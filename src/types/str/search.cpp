@@ -2,6 +2,7 @@
 
 #include "base/unicode.h"
 #include "bind/bind.h"
+#include "object/interpreter.h"
 #include "object/vector.h"
 #include "types/str/methods.h"
 #include "types/text/algorithms.h"
@@ -88,6 +89,7 @@ Result<bool> str_has_affix(Thread& t, Str& self, Object& affixes, Bound start, B
     if (!is<Str>(*affix))
       return t.raise(exc::TypeError, "tuple for {} must only contain str, not {}", name, *affix->type);
     if (has_affix(self, affix->as<Str>(), window, kSide)) return true;
+    TRY(t.charge(0));
   }
   return false;
 }
@@ -108,12 +110,14 @@ Result<Ref<Str>> str_strip(Thread& t, Str& self, Object& characters) {
                                           : "");
   }
   auto is_listed = [&](char32_t c) {
+    if (t.interpreter.is_stopped()) return false;
     return with_span(characters.as<Str>(),
                      [c](auto listed) { return std::find(listed.begin(), listed.end(), c) != listed.end(); });
   };
   auto [start, end] = with_span(self, [&](auto span) {
     return t.is_none(characters) ? text::strip(span, kSide, kIsSpace) : text::strip(span, kSide, is_listed);
   });
+  TRY(t.charge(0));
   return Str::substring(t, self, start, end);
 }
 

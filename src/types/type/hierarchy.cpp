@@ -3,6 +3,7 @@
 
 #include "bind/bind.h"
 #include "object/instance.h"
+#include "object/interpreter.h"
 #include "object/str_builder.h"
 #include "object/type_setup.h"
 #include "object/vector.h"
@@ -123,6 +124,7 @@ Result<Ref<List>> linearize(Thread& t, Type& type) {
   Vector<std::span<Object* const>> orders;
   for (Object* const& entry : *type.bases) {
     Type& base = entry->as<Type>();
+    if (t.is_stoppable) TRY(t.charge());
     if (!base.mro) return t.raise(exc::TypeError, "Cannot extend an incomplete type '{}'", base);
     if (std::find(&entry + 1, type.bases->end(), entry) != type.bases->end())
       return t.raise(exc::TypeError, "duplicate base class {}", *base.name_object);
@@ -134,13 +136,14 @@ Result<Ref<List>> linearize(Thread& t, Type& type) {
   }
   TRY(orders.push(t, type.bases->span()));
   auto is_in_a_tail = [&](Object* candidate) {
-    return std::any_of(orders.begin(), orders.end(), [&](auto order) {
-      return !order.empty() && std::find(order.begin() + 1, order.end(), candidate) != order.end();
-    });
+    return t.interpreter.is_stopped() || std::any_of(orders.begin(), orders.end(), [&](auto order) {
+             return !order.empty() && std::find(order.begin() + 1, order.end(), candidate) != order.end();
+           });
   };
   while (!std::all_of(orders.begin(), orders.end(), [](auto order) { return order.empty(); })) {
     auto* chosen = std::find_if(orders.begin(), orders.end(),
                                 [&](auto order) { return !order.empty() && !is_in_a_tail(order[0]); });
+    if (t.is_stoppable) TRY(t.charge(orders.size()));
     if (chosen == orders.end()) return raise_inconsistent(t, orders);
     Object* next = chosen->front();
     TRY(result->append(t, retain(next)));

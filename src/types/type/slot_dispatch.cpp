@@ -215,12 +215,20 @@ Descriptor* as_wrapper_for(Thread& t, Type& type, Object* found, std::string_vie
   return kSpecialMethods[wrapper.special].name == name && type.is_subtype_of(*wrapper.owner) ? &wrapper : nullptr;
 }
 
+std::span<const SpecialMethod> rows_of_same_slot(const SpecialMethod& row) {
+  const SpecialMethod *first = &row, *end = &row + 1;
+  while (first != std::begin(kSpecialMethods) && first[-1].offset == row.offset) --first;
+  while (end != std::end(kSpecialMethods) && end->offset == row.offset) ++end;
+  return {first, end};
+}
+
 // A slot stays native while every one of its methods is a wrapper of the same native function.
-AnySlot choose_slot(Thread& t, Type& type, size_t offset) {
+AnySlot choose_slot(Thread& t, Type& type, const SpecialMethod& any_row) {
+  size_t offset = any_row.offset;
   AnySlot dispatcher = slot_at(const_cast<Slots&>(kDispatchingSlots), offset);
   AnySlot native = nullptr;
-  for (const SpecialMethod& row : kSpecialMethods) {
-    Object* found = row.offset == offset ? type.lookup(t, Literal::from_table(row.name)) : nullptr;
+  for (const SpecialMethod& row : rows_of_same_slot(any_row)) {
+    Object* found = type.lookup(t, Literal::from_table(row.name));
     if (found == nullptr) continue;
     if (row.form == SlotForm::Hash && t.is_none(*found)) return reinterpret_cast<AnySlot>(refuse_hash);
     if (offset == IMUGI_SLOT(construct) && is<NativeFunction>(*found) &&
@@ -244,9 +252,10 @@ bool looks_special(Str& name) {
 // Gives whether the name is that of a special method.
 bool update_own_slots_for(Thread& t, Type& type, Str& name) {
   bool is_special = false;
+  std::string_view text = name.ascii();
   for (const SpecialMethod& row : kSpecialMethods) {
-    if (row.name[2] != name.ascii()[2] || !name.equals(row.name)) continue;
-    slot_at(type.slots, row.offset) = choose_slot(t, type, row.offset);
+    if (row.name[2] != text[2] || row.name[3] != text[3] || text != row.name) continue;
+    slot_at(type.slots, row.offset) = choose_slot(t, type, row);
     is_special = true;
   }
   return is_special;
@@ -268,8 +277,7 @@ void update_slots(Thread& t, Type& type) {
   }
   size_t previous = SIZE_MAX;
   for (const SpecialMethod& row : kSpecialMethods) {
-    if (std::exchange(previous, row.offset) != row.offset)
-      slot_at(type.slots, row.offset) = choose_slot(t, type, row.offset);
+    if (std::exchange(previous, row.offset) != row.offset) slot_at(type.slots, row.offset) = choose_slot(t, type, row);
   }
   // A strange mro() may leave out `object`, but the protocols count on these.
   for (size_t offset : {IMUGI_SLOT(repr), IMUGI_SLOT(str), IMUGI_SLOT(hash), IMUGI_SLOT(compare), IMUGI_SLOT(init),

@@ -11,10 +11,11 @@
 
 namespace imugi {
 
-class Sandbox {
+class TestInterpreter {
  public:
-  explicit Sandbox(Config config = {}) : runtime_(with_library(std::move(config))) {
+  explicit TestInterpreter(Config config = {}, const Budget& budget = {}) : runtime_(with_library(std::move(config))) {
     is_started_ = !runtime_.start().failed();
+    runtime_.limit(budget);
   }
 
   Thread& thread() { return runtime_.thread(); }
