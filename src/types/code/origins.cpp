@@ -108,6 +108,16 @@ void for_each_item(Object& constant, auto f) {
   }
 }
 
+// Keeps a walk linear, however many paths lead to a constant.
+class Visits {
+ public:
+  bool is_first(Object& holder) { return holder.refcount == 1 || shared_.insert(&holder).second; }
+  bool should_enter(Object& item) { return (is_exact<Tuple>(item) || is_exact<Set>(item)) && is_first(item); }
+
+ private:
+  std::unordered_set<Object*> shared_;
+};
+
 std::string text_of(Str& filename) {
   return filename.is_ascii ? std::string(filename.ascii()) : lenient_utf8(filename);
 }
@@ -143,7 +153,7 @@ class CodeSearch {
   void look_at(Object& object, int depth = 0) {
     if (object.type != t_.types.code || found_ != nullptr) return;
     Code& code = object.as<Code>();
-    if (code.constants && (code.refcount == 1 || seen_.insert(&code).second)) search(code, *code.constants, depth);
+    if (code.constants && visits_.is_first(code)) search(code, *code.constants, depth);
   }
 
   void search(Code& code, Object& constants, int depth) {
@@ -151,14 +161,14 @@ class CodeSearch {
     for_each_item(constants, [&](Object& item) {
       if (&item == &wanted_) found_ = &code;
       look_at(item, depth + 1);
-      search(code, item, depth + 1);
+      if (visits_.should_enter(item)) search(code, item, depth + 1);
     });
   }
 
   Thread& t_;
   Object& wanted_;
   Code* found_ = nullptr;
-  std::unordered_set<Code*> seen_;
+  Visits visits_;
 };
 
 uint64_t compilation_of(Thread& t, Object& object) {
@@ -180,7 +190,7 @@ class SurvivorList {
       if ((is<Str>(item) && item.as<Str>().is_interned) || Heap::note_of(block_of(item)) != 0) return;
       bool item_survives = survives || item.refcount > 1;
       if (item_survives) add(item);
-      add_items(item, item_survives, depth + 1);
+      if (visits_.should_enter(item)) add_items(item, item_survives, depth + 1);
     });
   }
 
@@ -200,6 +210,7 @@ class SurvivorList {
   Code& code_;
   CompilationLog* log_ = nullptr;
   uint64_t compilation_ = 0;
+  Visits visits_;
 };
 
 bool is_cached_int(Thread& t, Object& object) {
