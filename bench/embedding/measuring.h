@@ -60,7 +60,7 @@ void report_creation(const char* time_name, const char* memory_name, int count, 
 template <class Work>
 void report_scaling(Work work) {
   double one = 1e9, two = 1e9;
-  for (int run = 0; run < 15; ++run) {
+  for (int run = 0; run < 60; ++run) {
     one = std::min(one, seconds_of(work));
     two = std::min(two, seconds_of([&] {
                      std::jthread other(work);

@@ -40,15 +40,15 @@ def print_overshoot() -> None:
     for kind, unit in ("time", " ms"), ("memory", "%"):
         rows = sorted((figure, name.partition(": ")[2]) for name, figure in figures.items() if name.startswith(kind))
         worst = ", ".join(f"{figure:.1f}{unit} ({name})" for figure, name in rows[:-4:-1])
-        print(f"past the limit on {kind}, {len(rows)} scripts: median {rows[len(rows) // 2][0]:.1f}{unit}; most {worst}")
+        median = statistics.median(figure for figure, _ in rows)
+        print(f"past the limit on {kind}, {len(rows)} scripts: median {median:.1f}{unit}; most {worst}")
 
 
 def print_cost_of_limits() -> None:
     ratios = []
     for script in sorted((BENCH / "programs").glob("*.py")):
         turns = [[seconds_of(BUILD / "imugi", *options, script) for options in ((), LIMITS)] for _ in range(3)]
-        plain, limited = map(min, zip(*turns))
-        ratios.append(limited / plain)
+        ratios.append(min(limited for _, limited in turns) / min(plain for plain, _ in turns))
     print(f"time with all three limits set, over {len(ratios)} programs: {statistics.geometric_mean(ratios):.3f}x")
 
 

@@ -1,5 +1,6 @@
 #include "object/heap.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -17,6 +18,7 @@ namespace {
 constexpr size_t kPagesPerChunk = 16;
 constexpr size_t kCarvedAtOnce = 4096;
 constexpr size_t kSpareBytesKept = 8 << 20;
+constexpr size_t kLeastWorthTrimming = 1 << 20;
 // Huge pages spare a large heap most of its page faults and TLB misses. In a small one they would be mostly waste.
 constexpr size_t kHugePageSize = 2 << 20;
 constexpr size_t kLeastHeapForHugePages = 16 << 20;
@@ -102,7 +104,13 @@ void Heap::relieve() {
 
 bool Heap::fits(size_t size) {
   if (is_pressed()) (*running_)->request_poll();
-  return size <= limit_ && bytes_in_use_ <= limit_ - size;
+  if (size > limit_ || bytes_in_use_ > limit_ - size) return false;
+  // malloc keeps what was freed resident, and cannot always use it again.
+  if (freed_since_trim_ > std::max({limit_ - size - bytes_in_use_, limit_ / 32, kLeastWorthTrimming})) {
+    malloc_trim(0);
+    freed_since_trim_ = 0;
+  }
+  return true;
 }
 
 // Spare pages are resident too, and only small blocks can use them.
@@ -259,6 +267,7 @@ void Heap::free_large(void* pointer) {
   if (Observer* observer = header->heap->observer_) observer->freed(pointer);
   remove_node(header->heap->large_, header);
   header->heap->bytes_in_use_ -= sizeof(LargeHeader) + header->size;
+  header->heap->freed_since_trim_ += header->size;
   std::free(header);
 }
 
@@ -267,12 +276,15 @@ void* Heap::reallocate_large(void* pointer, size_t size) {
   if (size > kMaxSize / 2 || (size > header->size && !admits(size - header->size))) return nullptr;
   if (observer_ != nullptr) observer_->freed(pointer);
   remove_node(large_, header);
+  auto old_address = reinterpret_cast<uintptr_t>(header);
   auto* moved = static_cast<LargeHeader*>(std::realloc(header, sizeof(LargeHeader) + size));
   if (moved == nullptr) {
     push_node(large_, header);
     return nullptr;
   }
   prefer_huge_pages(moved, sizeof(LargeHeader) + size);
+  freed_since_trim_ +=
+      moved->size - (reinterpret_cast<uintptr_t>(moved) == old_address ? std::min(size, moved->size) : 0);
   bytes_in_use_ += size - moved->size;
   moved->size = size;
   push_node(large_, moved);

@@ -167,6 +167,7 @@ class Heap {
   LargeHeader* large_ = nullptr;
   size_t bytes_in_use_ = 0;
   size_t limit_ = SIZE_MAX;
+  size_t freed_since_trim_ = 0;
   size_t pressure_mark_ = SIZE_MAX;
   Thread* const* running_ = nullptr;
   Observer* observer_ = nullptr;

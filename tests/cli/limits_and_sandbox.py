@@ -24,7 +24,8 @@ for limit, option in ("steps", "--max-steps=100000"), ("time", "--max-time=0.5")
     assert result.stderr.startswith("Traceback (most recent call last):\n"), result.stderr
     assert "line 5, in spin\n    while True: pass\n" in result.stderr, result.stderr
     for ending in ("import atexit; atexit.register(spin)", "kept = type('Lingering', (), {'__del__': spin})()",
-                   "import threading; threading.Thread(target=spin).start()", "import sys; sys.excepthook = spin; 1 / 0"):
+                   "import threading; threading.Thread(target=spin).start()",
+                   "import sys; sys.excepthook = spin; 1 / 0"):
         stopped(limit, option, "-c", SPIN + ending)
 
 stopped("memory", "--max-memory=16M", "-c", "items = []\nwhile True: items.append([])")
@@ -39,7 +40,8 @@ for wait in ("open('fifo')", "import signal; signal.pause()", "import os; os.sys
 assert run("--max-memory=1G", "--max-steps=1e6", "--max-time=60", "-c", "print(6 * 7); exit(5)").returncode == 5
 counting = "for n, _ in enumerate(iter(int, 1)): print(n, *{'a', 'b', 'c'})"
 assert len({stopped("steps", "--max-steps=5000", "-c", counting).stdout for _ in range(3)}) == 1
-for option in "--max-memory=lots", "--max-steps=0", "--max-time=-1", "--max-time=1s", "--allow=all", "--allow-read=none":
+for option in ("--max-memory=lots", "--max-steps=0", "--max-time=-1", "--max-time=1s", "--allow=all",
+               "--allow-read=none"):
     result = run(option, "-c", "print('ran')")
     assert result.returncode == 2 and not result.stdout and option.partition("=")[0] in result.stderr, result
 

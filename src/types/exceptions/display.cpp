@@ -57,7 +57,8 @@ class ExceptionFormatter {
   // Exceptions that share their parts can make a text of any size.
   bool is_within_limits() {
     if (!t.is_stoppable) return true;
-    bool failed = t.reserve(memory_, out_.capacity() - memory_.size()).failed() || t.charge().failed();
+    size_t needed = 3 * out_.capacity();  // While it grows, it exists twice.
+    bool failed = t.reserve(memory_, needed - memory_.size()).failed() || t.charge().failed();
     t.clear_error();
     return !failed;
   }
