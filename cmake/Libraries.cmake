@@ -12,7 +12,8 @@ list(TRANSFORM archives REPLACE ".+" "$<TARGET_FILE:\\0>")
 set(whole_object ${PROJECT_BINARY_DIR}/imugi.o)
 if(IMUGI_TUNED)
   # g++ 12 crashes when it partitions a partial link.
-  set(link_time_options ${IMUGI_LINK_TIME_OPTIONS} -flto-partition=none -fPIC -flinker-output=nolto-rel -w)
+  set(link_time_options ${IMUGI_LINK_TIME_OPTIONS} -flto-partition=none -fPIC -fno-gnu-unique
+    -flinker-output=nolto-rel -w)
 endif()
 add_custom_command(OUTPUT ${whole_object}
   COMMAND ${CMAKE_CXX_COMPILER} -r -nostdlib ${link_time_options} -Wl,--force-group-allocation
