@@ -35,3 +35,9 @@ if(NOT IMUGI_sqlite3_INCLUDE_DIR)
   file(GLOB sqlite_sources sqlite/*.cpp)
   set_source_files_properties(${sqlite_sources} PROPERTIES HEADER_FILE_ONLY ON)
 endif()
+
+# Later 3.11 releases name the folder in a child's error only if its report says that chdir failed.
+file(STRINGS ${IMUGI_STDLIB_SOURCE}/subprocess.py chdir_report REGEX "noexec:chdir")
+list(LENGTH chdir_report chdir_report_count)
+set_property(SOURCE posix/subprocess.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+  IMUGI_LIBRARY_KNOWS_CHDIR_REPORT=$<BOOL:${chdir_report_count}>)

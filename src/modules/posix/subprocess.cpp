@@ -150,9 +150,10 @@ void close_unkept(const ChildPlan& plan) {
 
 [[noreturn]] void run_child(Thread& t, ChildPlan& plan) {
   if (plan.hook != nullptr) after_fork(t, true);
-  if (!connect_streams(plan) || (plan.directory && chdir(plan.directory->text()) != 0) || !assume_identity(plan)) {
-    report_and_exit(plan, "OSError:", errno, "noexec");
-  }
+  if (!connect_streams(plan)) report_and_exit(plan, "OSError:", errno, "noexec");
+  if (plan.directory && chdir(plan.directory->text()) != 0)
+    report_and_exit(plan, "OSError:", errno, IMUGI_LIBRARY_KNOWS_CHDIR_REPORT ? "noexec:chdir" : "noexec");
+  if (!assume_identity(plan)) report_and_exit(plan, "OSError:", errno, "noexec");
   if (plan.hook != nullptr && !call(t, *plan.hook).or_null()) {
     report_and_exit(plan, "SubprocessError:", 0, "Exception occurred in preexec_fn.");
   }
