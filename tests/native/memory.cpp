@@ -23,6 +23,7 @@ static void* counted(void* block) {
   return block;
 }
 
+#pragma GCC visibility push(default)  // So that the C and C++ libraries call these too.
 extern "C" {
 void* __libc_malloc(size_t);
 void* __libc_calloc(size_t, size_t);
@@ -57,6 +58,7 @@ int munmap(void* address, size_t size) noexcept {
   return syscall(SYS_munmap, address, size);
 }
 }
+#pragma GCC visibility pop
 
 #endif
 

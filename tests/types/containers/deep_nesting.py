@@ -31,5 +31,5 @@ for wrap in (lambda x: [x], lambda x: (x,), lambda x: {0: x}, lambda x: frozense
 assert overflows(hash, nest(lambda x: (x,), 0))
 for wrap in itertools.chain, itertools.cycle, lambda x: itertools.islice(x, None), itertools.zip_longest:
     assert overflows(next, nest(wrap, iter([0])))
-assert overflows(nest(lambda f: functools.lru_cache(0)(f), int))
+assert overflows(nest(lambda f: functools.lru_cache(1)(f), int))
 assert overflows(nest(lambda f: functools.partial(f.__call__), int))
