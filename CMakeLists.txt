@@ -16,7 +16,7 @@ include(cmake/StandardLibrary.cmake)
 include(cmake/Tuning.cmake)
 
 # Lowest first: a layer may include only from those before it.
-set(IMUGI_LAYERS base syntax bytecode compiler object bind types regcode interp modules runtime api cli)
+set(IMUGI_LAYERS base syntax bytecode compiler object bind types regcode interp jit modules runtime api cli)
 foreach(layer IN LISTS IMUGI_LAYERS)
   add_subdirectory(src/${layer})
 endforeach()

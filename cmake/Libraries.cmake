@@ -17,7 +17,7 @@ if(IMUGI_TUNED)
 endif()
 add_custom_command(OUTPUT ${whole_object}
   COMMAND ${CMAKE_CXX_COMPILER} -r -nostdlib ${link_time_options} -Wl,--force-group-allocation
-    -Wl,--whole-archive ${archives} -Wl,--no-whole-archive -o ${whole_object}
+    -Wl,--whole-archive ${archives} -Wl,--no-whole-archive ${IMUGI_JIT_ARCHIVES} -o ${whole_object}
   COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${whole_object}
   DEPENDS ${library_layers}
   COMMENT "Linking the layers into one object" VERBATIM)

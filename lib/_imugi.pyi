@@ -24,6 +24,9 @@ Step = tuple[int | None, str, Any, type, tuple[CodeType, int, dict[str, Any]] | 
 def register_code(code: CodeType, /, *, plain: bool = ..., specialised: bool = ...) -> str: ...
 
 
+def compiled_code(code: CodeType, /, *, machine: bool = ...) -> str: ...
+
+
 def origin(object: object, /) -> Origin: ...
 
 

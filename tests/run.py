@@ -28,12 +28,16 @@ def is_test(path: Path) -> bool:
     *folders, name = path.relative_to(TESTS).parts
     if not folders or folders[0] == "checks" or "support" in folders:
         return False
-    return path.suffix in (".py", ".repl") or (folders[0] == "regcode" and name.endswith(".txt"))
+    return path.suffix in (".py", ".repl") or (folders[0] in ("regcode", "jit") and name.endswith(".txt"))
 
 
 def load(path: Path) -> Case:
     if path.suffix == ".txt":
         source, _, listing = path.read_text("utf-8").partition(GOLDEN_SEPARATOR)
+        if path.is_relative_to(TESTS / "jit"):
+            definitions, _, call = source.rpartition("\n")
+            program = f"{definitions}\nfor _ in range(5000): {call}\nimport _imugi\nprint(end=_imugi.compiled_code(f.__code__))"
+            return Case(["-E", "-c", program], listing)
         return Case(["-c", source + "\nimport _imugi\nprint(end=_imugi.register_code(f.__code__))\n"], listing)
     output = path.with_suffix(".out")
     expected = output.read_text("utf-8") if output.exists() else None
@@ -50,12 +54,13 @@ def record(path: Path, output: str) -> None:
         path.with_suffix(".out").write_text(output, "utf-8")
 
 
-def run(path: Path, program: Path, timeout: float, update: bool) -> str | None:
+def run(path: Path, program: Path, timeout: float, update: bool, jit: str | None) -> str | None:
     """Returns why the test failed, or None."""
     case = load(path)
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
     with tempfile.TemporaryDirectory(prefix="imugi-test-") as folder:
         environment.update(HOME=folder, LC_ALL="C.UTF-8", PYTHONPATH=str(TESTS / "support"))
+        environment.update({"IMUGI_JIT": jit} if jit else {})
         try:
             process = subprocess.run([str(program), *case.arguments], input=case.stdin, capture_output=True, cwd=folder,
                                      env=environment, timeout=timeout, encoding="utf-8", errors="backslashreplace")
@@ -78,6 +83,7 @@ def main() -> int:
     parser.add_argument("--imugi", type=Path, default=TESTS.parent / "build" / "imugi", help="the interpreter to test")
     parser.add_argument("--timeout", type=float, default=60, help="seconds allowed for each test")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="tests to run at once")
+    parser.add_argument("--jit", metavar="MODE", help="off, always or stress, for each test and its children")
     parser.add_argument("--update", action="store_true", help="rewrite expected output that differs")
     options = parser.parse_args()
     if not options.imugi.is_file():
@@ -89,9 +95,9 @@ def main() -> int:
     if not paths:
         parser.error("no test matches")
 
-    failed = 0
+    failed, program = 0, options.imugi.absolute()
     with ThreadPoolExecutor(options.jobs) as pool:
-        faults = pool.map(lambda path: run(path, options.imugi.absolute(), options.timeout, options.update), paths)
+        faults = pool.map(lambda path: run(path, program, options.timeout, options.update, options.jit), paths)
         for path, fault in zip(paths, faults):
             if fault is not None:
                 failed += 1

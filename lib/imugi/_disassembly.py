@@ -4,7 +4,9 @@ import linecache
 import sys
 from collections.abc import Iterator
 from types import CodeType
-from typing import TextIO
+from typing import Literal, TextIO
+
+import _imugi
 
 from ._listing import Listing, make_listing
 from ._table import clip, pad, printable, table
@@ -86,11 +88,27 @@ def render(code: CodeType, lines: list[str], *, specialised: bool = True, plain:
     return "\n\n".join([*parts, _LEGEND]) + "\n"
 
 
-def dis(subject: object, *, file: TextIO | None = None, specialised: bool = True, plain: bool = False) -> None:
+def render_compiled(code: CodeType, form: str) -> str:
+    """What the JIT makes of `code` and all the code inside it, or why it makes nothing."""
+    if form not in ("ir", "machine"):
+        raise ValueError(f"jit must be 'ir' or 'machine', not {form!r}")
+    parts = []
+    for each in _with_nested(code):
+        try:
+            text = _imugi.compiled_code(each, machine=form == "machine").rstrip()
+        except ValueError as reason:
+            text = f"({reason})"
+        parts += [printable(each.co_qualname), "\n".join(map(printable, text.split("\n")))]
+    return "\n\n".join(parts) + "\n"
+
+
+def dis(subject: object, *, file: TextIO | None = None, specialised: bool = True, plain: bool = False,
+        jit: Literal["ir", "machine"] | None = None) -> None:
     """Print a function, method, generator, code object or source string as each machine runs it.
 
     Register instructions show the forms that they have specialised to so far, unless `specialised` is false.
     With `plain`, the register code is the one that runs under a trace or profile function.
+    With `jit`, it prints the IR or the machine code instead, for code that has run often enough.
     """
     if isinstance(subject, str):
         code = compile(subject, "<dis>", "exec", dont_inherit=True)
@@ -98,4 +116,5 @@ def dis(subject: object, *, file: TextIO | None = None, specialised: bool = True
     else:
         code = _code_of(subject)
         lines = linecache.getlines(code.co_filename, getattr(subject, "__globals__", None))
-    (file or sys.stdout).write(render(code, lines, specialised=specialised, plain=plain))
+    text = render(code, lines, specialised=specialised, plain=plain) if jit is None else render_compiled(code, jit)
+    (file or sys.stdout).write(text)

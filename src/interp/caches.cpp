@@ -2,6 +2,7 @@
 
 #include "interp/general.h"
 #include "object/instance.h"
+#include "object/jit.h"
 #include "object/module.h"
 #include "object/native_function.h"
 #include "object/protocols.h"
@@ -159,7 +160,7 @@ Op choose_store_attribute(Thread& t, InlineCache& cache, Object& owner, Str& nam
   }
   if (may_intercept(found)) return Op::StoreAttrAny;
   if (has_inline_room(owner, inline_index)) return Op::StoreAttrInline;
-  if (cache_own_position(t, cache, owner, name)) return Op::StoreAttrDict;
+  if (cache_own_position(t, cache, owner, name) && !existing_dict(owner)->is_watched) return Op::StoreAttrDict;
   // This very store may be about to add the name to the shape.
   return has_inline_room(owner, 0) ? Op::StoreAttr : Op::StoreAttrAny;
 }
@@ -194,6 +195,7 @@ void specialise_load_global(Thread& t, Instruction& site, Frame& frame, Str& nam
 void specialise_store_global(Thread& t, Instruction& site, Dict& globals, Str& name) {
   site.become(op_info(site.op()).general);
   if (site.misses++ == 0 || !cache_dict_value(t, site.cache(), site.cache().version, globals, name)) return;
+  if (t.interpreter.jit) t.interpreter.jit->will_vary(globals, name);
   site.become(site.is(Op::StoreName) ? Op::StoreNameGlobal : Op::StoreGlobalCached);
 }
 

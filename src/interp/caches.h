@@ -26,6 +26,8 @@ Op specialised_get_item(Thread& t, Object& container, Object& key);
 // LoadAttrDescriptor's `index`, when no instance with inline attributes can have its own value by that name.
 inline constexpr uint16_t kCannotBeShadowed = 1;
 
+// The slot of __class__, if super() would take that and the first slot as they are; otherwise -1.
+int class_cell_slot(Code& code);
 Object* find_super_method(Thread& t, Frame& frame, Instruction& load, Object& cls, Object& self);
 
 // The function that super(cls, self) would bind for a LoadMethodSuper; borrowed, or null if it is not that simple.

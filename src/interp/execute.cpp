@@ -3,6 +3,7 @@
 #include "interp/handlers/attributes.h"
 #include "interp/handlers/branches.h"
 #include "interp/handlers/calls.h"
+#include "interp/handlers/compiled.h"
 #include "interp/handlers/containers.h"
 #include "interp/handlers/iteration.h"
 #include "interp/handlers/native_calls.h"
@@ -52,11 +53,13 @@ using MachineFor =
       case Step::CallAnything: goto call_anything;                          \
       case Step::PollAtLoop: goto poll_at_loop;                             \
       case Step::PollAfterCall: goto poll_after_call;                       \
+      case Step::HotCall: goto hot_call;                                    \
+      case Step::HotLoop: goto hot_loop;                                    \
     }                                                                       \
     __builtin_unreachable();                                                \
   }
 
-#define IMUGI_ADDRESS(name, variant) kExists<Op::name, variant> ? &&name##_##variant : nullptr,
+#define IMUGI_ADDRESS(name, variant) kExists<Op::name, variant> ? &&name##_##variant : &&recorded,
 #define IMUGI_ADDRESSES(name, ...) IMUGI_EACH_VARIANT(IMUGI_ADDRESS, name)
 #define IMUGI_BODY(name, variant)                                \
   name##_##variant : if constexpr (kExists<Op::name, variant>) { \
@@ -78,6 +81,13 @@ Object* run_instructions(Thread* thread, Frame* frame, bool throws) {  // NOLINT
 
 miss:
   goto* kHandlers[static_cast<int>(op_info(ip->op()).general) * I::kMostVariants];
+recorded:
+  thread->interpreter.jit->record(*thread, *frame, *ip);
+  goto* kHandlers[ip->handler_for(ip->op())];
+hot_call:
+  RUN(Machine<>, nullptr, start_hot_call(m))
+hot_loop:
+  RUN(Machine<>, nullptr, take_hot_loop(m))
 finish_numbers:
   RUN(Machine<>, value, finish_numbers(m))
 call_getter:

@@ -16,15 +16,6 @@ Instruction* consumer_of(Instruction& call) {
   return !call.has(Instruction::kStoresLocal) && next.has(Instruction::kOwnsA) && next.a == call.dst ? &next : nullptr;
 }
 
-// The slot of __class__, if super() would take that and the first slot as they are.
-int class_cell_slot(Code& code) {
-  if (code.argument_count == 0 || (code.slot_kinds->data[0] & local_kind::kCell) != 0) return -1;
-  for (int slot = code.slot_count() - code.free_count; slot < code.slot_count(); ++slot) {
-    if ((*code.slot_names)[slot].as<Str>().equals("__class__")) return slot;
-  }
-  return -1;
-}
-
 bool joins_super_call(Code& code, Instruction& call, size_t count) {
   Instruction* load = consumer_of(call);
   int slot = class_cell_slot(code);
@@ -60,6 +51,14 @@ NumericForms numeric_forms(Op general) {
 bool is_number_kind(Kind kind) { return kind == Kind::Int || kind == Kind::Float; }
 
 }  // namespace
+
+int class_cell_slot(Code& code) {
+  if (code.argument_count == 0 || (code.slot_kinds->data[0] & local_kind::kCell) != 0) return -1;
+  for (int slot = code.slot_count() - code.free_count; slot < code.slot_count(); ++slot) {
+    if ((*code.slot_names)[slot].as<Str>().equals("__class__")) return slot;
+  }
+  return -1;
+}
 
 Op specialised_call(Thread& t, Frame& frame, Instruction& site, Object& callee, Object* first, size_t count) {
   Type* type = callee.type;

@@ -2,6 +2,7 @@
 
 #include "interp/engine.h"
 #include "interp/stack_map.h"
+#include "interp/tiering.h"
 #include "interp/tracing.h"
 #include "object/exception.h"
 #include "object/protocols.h"
@@ -17,8 +18,18 @@ Result<Ref<>> as_result(Object* owned) {
 }
 
 Result<Ref<>> run_function(Thread& t, Function& function, const Args& args, Object* locals) {
+  disturb(t);
+  if (Code& code = *function.code; is_compiled(code) && args.count == code.executables[0]->simple_arity &&
+                                   args.keywords == nullptr && locals == nullptr && may_run_compiled(t)) {
+    Ref<> held = retain(function);
+    unrolled(args.count, [&](size_t i) INLINE_LAMBDA { incref(args.values[i]); });
+    return as_result(object_or_null(t.interpreter.jit->enter(&t, &function, const_cast<Object**>(args.values),
+                                                             static_cast<int>(args.count), code.entry)));
+  }
   if (t.native_stack_is_low()) return Recursion::overflow(t, "");
   Frame* frame = TRY(open_frame(t, function, args, locals));
+  if (--frame->code->executables[0]->countdown < 0 && starts_compiled(t, *frame))
+    return as_result(call_compiled(t, *frame));
   enter_frame(t, *frame, kLeaveLoop);
   return as_result(execute(t, frame, false));
 }
@@ -27,6 +38,9 @@ Result<Ref<>> resume_generator(Thread& t, Generator& generator, Object* sent) {
   if (t.recursion_remaining <= 0 || t.native_stack_is_low()) return Recursion::overflow(t, "");
   Frame& frame = generator.frame();
   bool delegate_finished = std::exchange(generator.delegate_finished, false);
+  disturb(t);
+  if (sent != nullptr && !delegate_finished && resumes_compiled(t, frame))
+    return as_result(resume_compiled(t, generator, *sent));
   enter_generator(t, generator, kLeaveLoop);
   if (sent == nullptr) {
     if (t.tracing) report_throw(t, frame);
@@ -38,7 +52,7 @@ Result<Ref<>> resume_generator(Thread& t, Generator& generator, Object* sent) {
     decref(std::exchange(frame.registers[send->a], retain(sent).release()));
   } else if (frame.ip->has(Instruction::kDiscards) && t.steps + 1 < t.poll_at.load(std::memory_order_relaxed)) {
     ++t.steps;
-    frame.ip += 3;
+    frame.ip += 4;
   } else {
     frame.ip = deliver_sent_value(frame, retain(sent).release());
   }
@@ -54,7 +68,7 @@ Object* delegate_of(Frame& frame) {
 Result<Ref<>> describe_origin(Thread& t, Frame* frame) {
   Vector<Ref<>> entries;
   for (frame = visible_frame(frame); frame != nullptr && entries.size() < t.coroutine_origin_depth;
-       frame = visible_frame(frame->caller)) {
+       frame = visible_caller(*frame)) {
     TRY(entries.push(t, TRY(tuple_of(t, frame->code->filename, frame->line(), frame->code->name))));
   }
   return Tuple::from_items(t, {reinterpret_cast<Object**>(entries.data()), static_cast<size_t>(entries.size())});
@@ -83,24 +97,28 @@ Result<Frame*> open_frame(Thread& t, Function& function, const Args& args, Objec
   return frame;
 }
 
-Result<Ref<>> make_generator(Thread& t, Frame& frame) {
-  uint32_t flags = frame.code->flags;
-  Type& type = (flags & code_flag::kCoroutine) != 0        ? *t.types.coroutine
-               : (flags & code_flag::kAsyncGenerator) != 0 ? *t.types.async_generator
-                                                           : *t.types.generator;
-  size_t frame_size = frame.code->executables[0]->frame_size;
-  Ref<Generator> generator = TRY(allocate_tracked<Generator>(t, type, sizeof(Generator) + frame_size));
+Result<Ref<Generator>> allocate_generator(Thread& t, Function& function, Code& code) {
+  Type& type = (code.flags & code_flag::kCoroutine) != 0        ? *t.types.coroutine
+               : (code.flags & code_flag::kAsyncGenerator) != 0 ? *t.types.async_generator
+                                                                : *t.types.generator;
+  Ref<Generator> generator =
+      TRY(allocate_tracked<Generator>(t, type, sizeof(Generator) + code.executables[0]->frame_size));
   new (generator.get()) Generator();
   generator->refcount = 1;
   generator->type = &type;
-  generator->code = retain(frame.code);
-  generator->name = retain(frame.function->name);
-  generator->qualified_name = retain(frame.function->qualified_name);
-  if (&type == t.types.coroutine && t.coroutine_origin_depth > 0)
-    generator->origin_or_finalizer = TRY(describe_origin(t, frame.caller));
+  generator->code = retain(code);
+  generator->name = retain(function.name);
+  generator->qualified_name = retain(function.qualified_name);
+  return generator;
+}
+
+Result<Ref<>> make_generator(Thread& t, Frame& frame) {
+  Ref<Generator> generator = TRY(allocate_generator(t, *frame.function, *frame.code));
+  if (generator->type == t.types.coroutine && t.coroutine_origin_depth > 0)
+    generator->origin_or_finalizer = TRY(describe_origin(t, caller_of(frame)));
 
   Frame& moved = generator->frame();
-  std::memcpy(static_cast<void*>(&moved), &frame, frame_size);
+  std::memcpy(static_cast<void*>(&moved), &frame, frame.code->executables[0]->frame_size);
   moved.owner = Frame::Owner::Generator;
   moved.caller = nullptr;
   if (moved.object != nullptr) moved.object->frame = &moved;
@@ -131,6 +149,8 @@ void finish_generator(Thread& t, Generator& generator) {
 void install_engine(Hooks& hooks) {
   hooks.run_function = run_function;
   hooks.resume_generator = resume_generator;
+  hooks.call_interpreted = call_interpreted;
+  hooks.resume_interpreted = resume_interpreted;
   hooks.code_unit = [](const Frame& frame) { return executable_of(frame).site(frame.ip).code_unit; };
   hooks.traverse_temporaries = traverse_temporaries;
   hooks.release_temporaries = [](Frame& frame) { release_stack(frame, settle_stack(frame), 0); };

@@ -11,11 +11,12 @@ namespace imugi {
 
 // Frame::on_return: who is waiting for the result.
 enum OnReturn : uint8_t {
-  kStoreResult,  // The caller's instruction, for its destination.
-  kLeaveLoop,    // Native code.
-  kFinishInit,   // A call of a class, for Frame::constructed.
-  kResumeFor,    // ForIterGenerator
-  kResumeSend,   // Send
+  kStoreResult,   // The caller's instruction, for its destination.
+  kLeaveLoop,     // Native code.
+  kLeaveRebuilt,  // The same, for a frame that the JIT has made, which is not on the frame stack.
+  kFinishInit,    // A call of a class, for Frame::constructed.
+  kResumeFor,     // ForIterGenerator
+  kResumeSend,    // Send
 };
 
 // Runs a frame that has been entered, until it returns or yields. With `throws`, it starts by raising the pending
@@ -26,6 +27,8 @@ Object* execute(Thread& t, Frame* frame, bool throws);
 Result<void> bind_arguments(Thread& t, Function& function, Code& code, Object** slots, const Args& args);
 // A frame that is ready to be entered. It has its own references to the function and the arguments.
 Result<Frame*> open_frame(Thread& t, Function& function, const Args& args, Object* locals = nullptr);
+// A generator for this function, whose frame is still to be filled in. Until then it counts as finished.
+Result<Ref<Generator>> allocate_generator(Thread& t, Function& function, Code& code);
 // Makes the generator that takes over a frame, which is left holding nothing.
 Result<Ref<>> make_generator(Thread& t, Frame& frame);
 // After a generator's frame has returned or raised. It turns an escaping StopIteration into a RuntimeError.
@@ -121,7 +124,7 @@ IMUGI_INLINE void leave_generator(Thread& t, Generator& generator) {
 IMUGI_INLINE Instruction* deliver_sent_value(Frame& frame, Object* owned) {
   auto* ip = const_cast<Instruction*>(frame.ip);
   frame.registers[ip->dst] = owned;
-  return ip + 1;
+  return ip + 2;
 }
 
 }  // namespace imugi

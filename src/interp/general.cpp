@@ -141,7 +141,7 @@ Result<Ref<>> send_to_delegate(Thread& t, Object& delegate, Object& value, bool&
                                                             : call_method(t, delegate, "send", value);
   if (Ref<> item = yielded.or_null()) return item;
   has_returned = true;
-  if (t.tracing && t.error_is(exc::StopIteration)) report_exception(t, *t.frame);
+  if (t.tracing && t.error_is(exc::StopIteration)) report_exception(t, *innermost_frame(t));
   return take_return_value(t);
 }
 

@@ -31,6 +31,8 @@ enum class Step : uint8_t {
   CallAnything,   // Make the instruction's call in the general way, and keep its form.
   PollAtLoop,     // Poll, then take the instruction's backward jump.
   PollAfterCall,  // Poll, then store `value` as the call's result.
+  HotCall,        // The new frame's countdown has run out.
+  HotLoop,        // So has that of the backward jump that is being taken.
 };
 
 template <class T>
@@ -133,10 +135,13 @@ struct Machine {
   IMUGI_INLINE Step fail(Failure) const { return Step::Error; }
   // Counts a step, and says whether a poll is due.
   IMUGI_INLINE bool step_is_due() const { return UNLIKELY(++t.steps >= t.poll_at.load(std::memory_order_relaxed)); }
+  IMUGI_INLINE Step jump_back() {
+    if (step_is_due()) return Step::PollAtLoop;
+    return UNLIKELY(--ip->dst == 0) ? Step::HotLoop : next(ip->imm);
+  }
   IMUGI_INLINE Step jump_if(bool condition) {
     if (!condition) return next();
-    if (has(I::kBackward) && step_is_due()) return Step::PollAtLoop;
-    return next(ip->imm);
+    return has(I::kBackward) ? jump_back() : next(ip->imm);
   }
   // Makes another frame's saved instruction the current one. Use the result from then on: the flags are others.
   IMUGI_INLINE Machine<>& switch_to(Frame* other) {
@@ -153,6 +158,7 @@ struct Machine {
   // Runs a new frame that has been entered.
   IMUGI_INLINE Step start(Frame* callee) {
     switch_to(callee);
+    if (UNLIKELY(--Executable::starting_at(ip).countdown < 0)) return Step::HotCall;
     return LIKELY(ip->is_only(Op::Resume) && skips_resume()) ? next() : Step::Next;
   }
   IMUGI_INLINE void specialise(Op op) const {

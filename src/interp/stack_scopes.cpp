@@ -92,7 +92,10 @@ STACK_OPERATION(LoadClassderef) {
 
 STACK_OPERATION(MakeFunction) {
   if (!is_exact<Code>(*top[-1])) return raise_bad_operand(t);
-  Ref<Function> function = TRY(Function::make(t, top[-1]->as<Code>(), frame.globals()));
+  Code& code = top[-1]->as<Code>();
+  bool inherits_builtins = (frame.code->flags & code_flag::kOptimized) != 0;
+  Ref<Function> function = TRY(inherits_builtins ? Function::make(t, code, frame.globals(), frame.builtins())
+                                                 : Function::make(t, code, frame.globals()));
   int count = 1;
   auto take = [&]<class T>(int part, Field<T>& field) -> Result<void> {
     if ((argument & part) == 0) return {};

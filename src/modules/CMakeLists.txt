@@ -1,6 +1,6 @@
 find_package(Threads REQUIRED)
 
-imugi_layer(modules imugi_types Threads::Threads ${CMAKE_DL_LIBS} $<TARGET_NAME_IF_EXISTS:imugi_interp>)
+imugi_layer(modules imugi_jit Threads::Threads ${CMAKE_DL_LIBS})
 
 target_include_directories(imugi_modules SYSTEM PRIVATE ${GMP_INCLUDE_DIR})
 

@@ -58,19 +58,27 @@ struct StackWriter {
   }
   void frames(Thread& thread, int skipped) const {
     text(" (most recent call first):\n");
-    Frame* frame = current_frame(thread);
-    for (; frame != nullptr && skipped > 0; --skipped) frame = visible_frame(frame->caller);
-    if (frame == nullptr) text("  <no Python frame>\n");
-    for (int depth = 0; frame != nullptr; frame = visible_frame(frame->caller)) {
-      if (depth++ == kMostFrames) return text("  ...\n");
-      text("  File \"");
-      name(*frame->code->filename);
-      text("\", line ");
-      frame->line() < 0 ? text("???") : number(frame->line());
-      text(" in ");
-      name(*frame->code->name);
-      text("\n");
-    }
+    struct Walk {
+      const StackWriter& out;
+      int depth;
+    } walk{*this, -skipped};
+    auto write = [](Code& code, int line, void* context) {
+      auto& [out, depth] = *static_cast<Walk*>(context);
+      if (depth == kMostFrames) out.text("  ...\n");
+      if (depth >= 0 && depth < kMostFrames) out.place(code, line);
+      ++depth;
+    };
+    describe_frames(thread, write, &walk);
+    if (walk.depth <= 0) text("  <no Python frame>\n");
+  }
+  void place(Code& code, int line) const {
+    text("  File \"");
+    name(*code.filename);
+    text("\", line ");
+    line < 0 ? text("???") : number(line);
+    text(" in ");
+    name(*code.name);
+    text("\n");
   }
   // `skipped` frames of the calling thread are left out.
   void stacks(Interpreter& interpreter, bool all_threads, int skipped = 0) const {

@@ -7,6 +7,7 @@
 #include "bind/bind.h"
 #include "object/code.h"
 #include "object/interpreter.h"
+#include "object/jit.h"
 #include "object/type_setup.h"
 #include "object/vector.h"
 
@@ -123,6 +124,7 @@ Result<void> expose_class_dicts(Thread& t, Object& holder) {
 
 // A generation of -1 stands for all.
 Result<Ref<List>> objects_of(Thread& t, Size generation) {
+  reveal_everything(t);
   Ref<List> all = TRY(gather_objects(t, [&](Visitor& visit) {
     for (int i = 0; i < Collector::kGenerations; ++i) {
       if (generation == -1 || generation == i) t.collector.visit_generation(i, visit);
@@ -159,6 +161,7 @@ Result<Ref<List>> referents(Thread& t, Rest objects) {
 
 Result<Ref<List>> referrers(Thread& t, Rest objects) {
   TRY(audit(t, "gc.get_referrers", TRY(Tuple::from_items(t, objects))));
+  reveal_everything(t);
   struct Search {
     Vector<Object*> wanted;
     bool found = false;

@@ -1,5 +1,6 @@
 // _imugi: the native half of the `imugi` package.
 #include "bind/bind.h"
+#include "jit/jit.h"
 #include "modules/imugi/explain.h"
 #include "regcode/executable.h"
 
@@ -11,7 +12,12 @@ Result<Ref<Str>> register_code(Thread& t, Code& code, bool plain, bool specialis
   return list_register_code(t, code, plain ? Lowering::Plain : Lowering::Fast, specialised);
 }
 
+Result<Ref<Str>> compiled_code(Thread& t, Code& code, bool machine) {
+  return list_compiled(t, code, machine ? JitListing::MachineCode : JitListing::Graph);
+}
+
 constexpr Method kImugiFunctions[] = {
+    function<compiled_code>("compiled_code(code, /, *, machine=False)"),
     function<register_code>("register_code(code, /, *, plain=False, specialised=False)"),
     function<object_origin>("origin(object, /)"),
     function<compilation_record>("compilation(number, before_in=?, /)"),

@@ -1,6 +1,7 @@
 // _lsprof: the profile function behind cProfile. It tallies each function, and each pair of caller and callee.
 #include "modules/system.h"
 #include "object/frame.h"
+#include "object/jit.h"
 #include "object/vector.h"
 #include "types/struct_sequence.h"
 
@@ -110,6 +111,7 @@ void set_up_profiler(Thread& t, Profiler& self, Object* timer, double unit, bool
 Result<void> install_profiler(Thread& t, Object* profiler) {
   TRY(audit(t, "sys.setprofile"));
   Ref<> previous = std::exchange(t.profile_function, retain(profiler));
+  reveal_everything(t);
   t.tracing_changed();
   return {};
 }

@@ -285,7 +285,8 @@ Result<void> run_signal_handlers(Thread& t) {
     t.interpreter.pending_signals.fetch_and(~(uint64_t{1} << (number - 1)));
     Ref<> handler = retain(t.state<SignalState>().handlers[number]);
     if (!handler || !is_callable(*handler)) continue;
-    TRY(call(t, *handler, number, t.frame != nullptr ? TRY(frame_object(t, *t.frame)) : nullptr));
+    Frame* frame = innermost_frame(t);
+    TRY(call(t, *handler, number, frame != nullptr ? TRY(frame_object(t, *frame)) : nullptr));
   }
   return {};
 }

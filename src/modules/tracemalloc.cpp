@@ -8,6 +8,7 @@
 #include "bind/bind.h"
 #include "object/frame.h"
 #include "object/interpreter.h"
+#include "object/jit.h"
 
 namespace imugi {
 namespace {
@@ -42,6 +43,7 @@ class AllocationTracer final : public Heap::Observer {
   bool is_tracing() const { return interpreter_ != nullptr; }
   void start(Interpreter& interpreter) {
     interpreter_ = &interpreter;
+    if (interpreter.jit) interpreter.jit->discard_everything();
     interpreter.heap.set_observer(this);
   }
   void stop() {
@@ -73,7 +75,7 @@ class AllocationTracer final : public Heap::Observer {
   CallStack running_stack() {
     CallStack stack;
     Frame* frame = interpreter_->running != nullptr ? current_frame(*interpreter_->running) : nullptr;
-    for (; frame != nullptr; frame = visible_frame(frame->caller)) {
+    for (; frame != nullptr; frame = visible_caller(*frame)) {
       if (stack.depth++ >= frame_limit) continue;
       Str* filename = frame->code->filename.get();
       if (Ref<Str>& kept = records.filenames[filename]; !kept) kept = retain(filename);

@@ -160,7 +160,7 @@ Result<void> warn_at_level(Thread& t, Object& message, Object& given_category, S
   }
   Frame* frame = current_frame(t);
   for (bool skips_imports = !is_import_machinery(frame); frame != nullptr && stack_level > 1;) {
-    frame = visible_frame(frame->caller);
+    frame = visible_caller(*frame);
     if (!skips_imports || !is_import_machinery(frame)) --stack_level;
   }
   Ref<Dict> globals = retain(frame != nullptr ? &frame->globals() : t.interpreter.sys.get());

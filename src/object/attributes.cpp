@@ -1,6 +1,7 @@
 // Getting and setting attributes: the descriptor protocol, for instances, types and modules.
 #include "object/exception.h"
 #include "object/instance.h"
+#include "object/jit.h"
 #include "object/module.h"
 #include "object/protocols.h"
 
@@ -153,6 +154,7 @@ uintptr_t reveal_address(Thread& t, Object& object) {
     for (Thread* thread = t.interpreter.threads; thread != nullptr; thread = thread->next_thread)
       thread->reusable_refcount = 0;
   }
+  if (is_box && t.interpreter.jit) t.interpreter.jit->number_revealed(t);
   return reinterpret_cast<uintptr_t>(&object);
 }
 

@@ -5,6 +5,7 @@
 #include "bytecode/tables.h"
 #include "object/frame.h"
 #include "object/interpreter.h"
+#include "object/jit.h"
 #include "object/module.h"
 
 namespace imugi {
@@ -12,9 +13,9 @@ namespace imugi {
 namespace {
 
 Ref<> builtins_for(Thread& t, Dict& globals) {
-  if (t.frame != nullptr && &t.frame->globals() == &globals && (t.frame->code->flags & code_flag::kOptimized) != 0) {
-    return retain(t.frame->builtins());
-  }
+  Frame* frame = innermost_frame(t);
+  if (frame != nullptr && &frame->globals() == &globals && (frame->code->flags & code_flag::kOptimized) != 0)
+    return retain(frame->builtins());
   Object* found = globals.find(t, "__builtins__");
   if (found == nullptr) return retain(current_builtins(t));
   if (is<Module>(*found) && found->as<Module>().dict) return retain(found->as<Module>().dict);
@@ -22,6 +23,12 @@ Ref<> builtins_for(Thread& t, Dict& globals) {
 }
 
 }  // namespace
+
+void Code::release() {
+  if (is_watched) type->interpreter->jit->dying(*this);
+  EdgeClearer clearer;
+  edges(clearer);
+}
 
 Code::~Code() {
   for (Executable* executable : executables) {
@@ -48,6 +55,7 @@ Result<void> Code::finish(Thread& t) {
   int64_t parameters = int64_t{argument_count} + keyword_only_count + ((flags & code_flag::kVarArgs) != 0 ? 1 : 0) +
                        ((flags & code_flag::kVarKeywords) != 0 ? 1 : 0);
   if (parameters > local_count) return t.raise(exc::ValueError, "code: co_varnames is too small");
+  entry = reinterpret_cast<const void*>(t.interpreter.hooks.call_interpreted);
   first_traceable = 0;
   std::span<const uint8_t> units = bytecode->span();
   while (first_traceable < bytecode->size / 2 &&
@@ -67,6 +75,10 @@ Result<Ref<Cell>> Cell::make(Thread& t, Ref<> value) {
 }
 
 Result<Ref<Function>> Function::make(Thread& t, Code& code, Dict& globals) {
+  return make(t, code, globals, *builtins_for(t, globals));
+}
+
+Result<Ref<Function>> Function::make(Thread& t, Code& code, Dict& globals, Object& builtins) {
   Ref<Function> function = TRY(allocate_tracked<Function>(t, *t.types.function));
   std::memset(static_cast<void*>(&function->code), 0, sizeof(Function) - sizeof(Object));
   function->code = retain(code);
@@ -79,7 +91,7 @@ Result<Ref<Function>> Function::make(Thread& t, Code& code, Dict& globals) {
   Str& name_key = t.name("__name__");
   bool is_first = globals.entry_limit() != 0 && globals.entry(0).key == &name_key;
   function->module = retain(is_first ? globals.entry(0).value : globals.find(t, name_key));
-  function->builtins = builtins_for(t, globals);
+  function->builtins = retain(builtins);
   return function;
 }
 

@@ -17,6 +17,9 @@ struct Code : Object {
 
   // The register code, fast and plain, made on first use. Opaque to this layer.
   Executable* executables[2] = {};
+  // What compiled code calls: machine code, or else Hooks::call_interpreted.
+  const void* entry = nullptr;
+  bool is_watched = false;  // The JIT wants to hear of its end.
   uint32_t flags = 0;
   int argument_count = 0;  // Positional ones, positional-only included.
   int positional_only_count = 0;
@@ -43,6 +46,7 @@ struct Code : Object {
     visit(constants, names, slot_names, slot_kinds, filename, name, qualified_name, line_table, exception_table,
           bytecode);
   }
+  void release();
   ~Code();
 
   // Checks that the fields agree with each other (ValueError), and derives the counts. All names are exact strs.
@@ -79,6 +83,7 @@ struct Function : Object {
   }
 
   static Result<Ref<Function>> make(Thread& t, Code& code, Dict& globals);
+  static Result<Ref<Function>> make(Thread& t, Code& code, Dict& globals, Object& builtins);
 };
 
 struct BoundMethod : Object {

@@ -8,6 +8,7 @@
 #include "object/exception.h"
 #include "object/finalization_order.h"
 #include "object/instance.h"
+#include "object/jit.h"
 #include "object/lifetime.h"
 #include "object/list.h"
 #include "object/protocols.h"
@@ -126,6 +127,15 @@ Size separate(Links& ring, Links& reachable, Links& unreachable) {
   return survivors;
 }
 
+// Compiled code holds no references to what it has found in a watched class or dict, though it may be using that.
+bool holds_watched(Links& ring) {
+  for (Links* links = ring.next; links != &ring; links = links->next) {
+    Object& object = *links->object();
+    if (is<Type>(object) ? object.as<Type>().is_watched : is<Dict>(object) && object.as<Dict>().is_watched) return true;
+  }
+  return false;
+}
+
 // Calls `f` on each object, which may free any of them, and moves the ones that remain to `done`.
 template <class F>
 void drain(Links& ring, Links& done, F&& f) {
@@ -223,6 +233,11 @@ Size Collector::collect_generation(Thread& t, int generation) {
   Links& older = generations[is_full ? generation : generation + 1].ring;
 
   Size survivors = separate(young, older, dead);
+  if (holds_watched(dead)) {
+    reveal_everything(t);
+    splice(dead, young);
+    survivors += separate(young, older, dead);
+  }
   if (generation == kGenerations - 2) newly_long_lived_ += survivors;
   if (is_full) {
     long_lived_ = survivors;

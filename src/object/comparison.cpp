@@ -11,6 +11,13 @@ constexpr const char* kComparisonSymbols[] = {"<", "<=", "==", "!=", ">", ">="};
 constexpr CompareOp kMirrored[] = {CompareOp::Greater,  CompareOp::GreaterEqual, CompareOp::Equal,
                                    CompareOp::NotEqual, CompareOp::Less,         CompareOp::LessEqual};
 
+Result<Ref<>> compare_by_default(Thread& t, Object& left, Object& right, CompareOp op) {
+  if (op == CompareOp::Equal || op == CompareOp::NotEqual)
+    return t.boolean((&left == &right) == (op == CompareOp::Equal));
+  return t.raise(exc::TypeError, "'{}' not supported between instances of '{}' and '{}'",
+                 kComparisonSymbols[static_cast<int>(op)], *left.type, *right.type);
+}
+
 // Anything with a tuple of __bases__ may pose as a class.
 Result<Ref<Tuple>> posed_bases(Thread& t, Object& object) {
   Ref<> bases = TRY(find_attribute(t, object, "__bases__"));
@@ -84,10 +91,13 @@ Result<Ref<>> compare(Thread& t, Object& left, Object& right, CompareOp op) {
                                  : left.type->slots.compare(t, left, right, op));
     if (!t.is_not_implemented(*answer)) return answer;
   }
-  if (op == CompareOp::Equal || op == CompareOp::NotEqual)
-    return t.boolean((&left == &right) == (op == CompareOp::Equal));
-  return t.raise(exc::TypeError, "'{}' not supported between instances of '{}' and '{}'",
-                 kComparisonSymbols[static_cast<int>(op)], *left.type, *right.type);
+  return compare_by_default(t, left, right, op);
+}
+
+Result<Ref<>> compare_reflected(Thread& t, Object& left, Object& right, CompareOp op) {
+  Ref<> answer = TRY(right.type->slots.compare(t, right, left, kMirrored[static_cast<int>(op)]));
+  if (!t.is_not_implemented(*answer)) return answer;
+  return compare_by_default(t, left, right, op);
 }
 
 Result<bool> compare_truth(Thread& t, Object& left, Object& right, CompareOp op) {

@@ -1,4 +1,3 @@
-// An index slot holds 0 when empty, 1 where a key was deleted, and otherwise its entry's position plus 2.
 #include "object/dict.h"
 
 #include <algorithm>
@@ -6,7 +5,9 @@
 #include <cstring>
 
 #include "object/dict_order.h"
+#include "object/dict_probe.h"
 #include "object/exception.h"
+#include "object/jit.h"
 #include "object/lifetime.h"
 #include "object/list.h"
 #include "object/protocols.h"
@@ -15,38 +16,12 @@ namespace imugi {
 
 namespace {
 
-constexpr size_t kEmptySlot = 0, kDeletedSlot = 1, kFirstEntrySlot = 2;
 constexpr Size kAbsent = -1, kUndecided = -2, kLookupFailed = -3;
 
-class Probe {
- public:
-  Probe(DictTable& table, Hash hash) : table_(table), slot_(hash & table.mask), perturbation_(hash) {}
-
-  size_t read() const {
-    void* index = &table_ + 1;
-    if (table_.slot_log2 == 0) return static_cast<uint8_t*>(index)[slot_];
-    return table_.slot_log2 == 1 ? static_cast<uint16_t*>(index)[slot_] : static_cast<uint32_t*>(index)[slot_];
-  }
-  void write(size_t value) {
-    void* index = &table_ + 1;
-    if (table_.slot_log2 == 0) {
-      static_cast<uint8_t*>(index)[slot_] = static_cast<uint8_t>(value);
-    } else if (table_.slot_log2 == 1) {
-      static_cast<uint16_t*>(index)[slot_] = static_cast<uint16_t>(value);
-    } else {
-      static_cast<uint32_t*>(index)[slot_] = static_cast<uint32_t>(value);
-    }
-  }
-  void advance() {
-    perturbation_ >>= 5;
-    slot_ = (slot_ * 5 + perturbation_ + 1) & table_.mask;
-  }
-
- private:
-  DictTable& table_;
-  size_t slot_;
-  size_t perturbation_;
-};
+[[gnu::always_inline]] inline void will_change(Dict& dict, Hash part) {
+  if (dict.is_watched) [[unlikely]]
+    announce_change(dict, part);
+}
 
 // False proves nothing.
 bool has_same_items(Tuple& one, Tuple& other) {
@@ -63,7 +38,7 @@ bool has_same_items(Tuple& one, Tuple& other) {
 [[gnu::always_inline]] inline Size find_quickly(DictTable* table, Object& key, Hash hash) {
   if (table == nullptr) return kAbsent;
   DictEntry* entries = table->entries();
-  for (Probe probe(*table, hash);; probe.advance()) {
+  for (DictProbe probe(*table, hash);; probe.advance()) {
     size_t slot = probe.read();
     if (slot == kEmptySlot) return kAbsent;
     if (slot == kDeletedSlot) continue;
@@ -84,7 +59,7 @@ bool has_same_items(Tuple& one, Tuple& other) {
 
 [[gnu::noinline]] Size find_by_comparing(Thread& t, Dict& dict, Object& key, Hash hash) {
   while (DictTable* table = dict.table) {
-    for (Probe probe(*table, hash);; probe.advance()) {
+    for (DictProbe probe(*table, hash);; probe.advance()) {
       size_t slot = probe.read();
       if (slot == kEmptySlot) return kAbsent;
       if (slot == kDeletedSlot) continue;
@@ -110,7 +85,7 @@ bool has_same_items(Tuple& one, Tuple& other) {
 }
 
 [[gnu::always_inline]] inline void append_entry(DictTable& table, Hash hash, Object* key, Object* value) {
-  Probe probe(table, hash);
+  DictProbe probe(table, hash);
   while (probe.read() >= kFirstEntrySlot) probe.advance();
   probe.write(table.used + kFirstEntrySlot);
   table.entries()[table.used++] = {hash, key, value};
@@ -127,6 +102,7 @@ size_t table_bytes(size_t slots, size_t slot_log2, size_t entries) {
 // behind `gaps` new ones.
 Result<void> rebuild(Thread& t, Dict& dict, Size count, Size first = kAbsent, uint32_t gaps = 0) {
   if (count > (Size{1} << 30)) return t.raise_no_memory();
+  will_change(dict, Jit::kLayout);
   size_t slots = std::bit_ceil(std::max<size_t>((count * 3 + 1) / 2, 8));
   uint8_t slot_log2 = slots <= 256 ? 0 : slots <= 65536 ? 1 : 2;
   auto room = static_cast<uint32_t>(slots * 2 / 3);
@@ -162,6 +138,7 @@ Result<void> add_first_table(Thread& t, Dict& dict) {
 }
 
 Result<void> clone_table(Thread& t, Dict& source, Dict& empty) {
+  will_change(empty, Jit::kWhole);
   DictTable& from = *source.table;
   size_t slots = size_t{from.mask} + 1;
   auto* table =
@@ -222,6 +199,7 @@ Object* Dict::find(Thread& t, Str& name) {
 }
 
 Result<void> Dict::insert_new(Thread& t, Object& key, Hash hash, Ref<> value) {
+  will_change(*this, hash);
   TRY(make_room(t, *this));
   incref(&key);
   append_entry(*table, hash, &key, value.release());
@@ -234,6 +212,7 @@ Result<void> Dict::insert_new(Thread& t, Object& key, Hash hash, Ref<> value) {
 Result<void> Dict::set(Thread& t, Object& key, Hash hash, Ref<> value) {
   Size position = TRY(locate(t, *this, key, hash));
   if (position == kAbsent) return insert_new(t, key, hash, std::move(value));
+  will_change(*this, hash);
   decref(std::exchange(entry(position).value, value.release()));
   return {};
 }
@@ -256,7 +235,9 @@ Result<Object*> Dict::set_default(Thread& t, Object& key, Object& value) {
 // Leaves a gap even at the end, so that an iterator notices a key that is deleted and added again.
 static Dict::Item vacate(Dict& dict, Size position) {
   DictEntry& taken = dict.entry(position);
-  Probe probe(*dict.table, taken.hash);
+  will_change(dict, taken.hash);
+  will_change(dict, Jit::kLayout);
+  DictProbe probe(*dict.table, taken.hash);
   while (probe.read() != position + kFirstEntrySlot) probe.advance();
   probe.write(kDeletedSlot);
   --dict.size;
@@ -291,7 +272,8 @@ Result<void> Dict::move_to_end(Thread& t, Size position, bool last) {
 }
 
 void move_into_gap(Dict& dict, Size position, Size gap) {
-  Probe probe(*dict.table, dict.entry(position).hash);
+  will_change(dict, Jit::kLayout);
+  DictProbe probe(*dict.table, dict.entry(position).hash);
   while (probe.read() != position + kFirstEntrySlot) probe.advance();
   probe.write(gap + kFirstEntrySlot);
   dict.entry(gap) = std::exchange(dict.entry(position), {});
@@ -322,6 +304,7 @@ Result<Ref<Dict>> Dict::make(Thread& t) {
   dict->size = 0;
   dict->table = nullptr;
   dict->version = 0;
+  dict->is_watched = false;
   return dict;
 }
 
@@ -340,6 +323,10 @@ void Dict::traverse(Visitor& visit) {
 }
 
 void Dict::clear() {
+  if (is_watched) [[unlikely]] {
+    type->interpreter->jit->dying(*this);
+    is_watched = false;
+  }
   DictTable* old = std::exchange(table, nullptr);
   if (old == nullptr) return;
   size = 0;

@@ -32,6 +32,7 @@ struct Dict : VarObject {
   DictTable* table;  // Null until the first insertion.
   // Names the present set of keys and their places, for inline caches. Zero until one asks, and after a change.
   uint32_t version;
+  bool is_watched;  // The JIT wants to hear of its changes, so only this file's functions may make them.
 
   // Positions run from 0 to entry_limit(); an entry with a null key is a gap.
   Size entry_limit() const { return table != nullptr ? table->used : 0; }

@@ -6,6 +6,7 @@
 #include "object/exception.h"
 #include "object/generator.h"
 #include "object/interpreter.h"
+#include "object/jit.h"
 #include "object/protocols.h"
 
 namespace imugi {
@@ -31,7 +32,7 @@ void release_contents(Frame& frame) {
 }
 
 void move_into_object(Thread& t, Frame& frame, FrameObject& object) {
-  if (Frame* caller = visible_frame(frame.caller)) {
+  if (Frame* caller = visible_caller(frame)) {
     Ref<Exception> pending = t.take_error();
     object.back = retain(frame_object(t, *caller).take());  // Without memory the chain just ends here.
     (void)t.restore_error(std::move(pending));
@@ -55,15 +56,46 @@ bool shows_in_locals(Code& code, int index) {
   return (code.slot_kinds->span()[index] & local_kind::kFree) == 0 || (code.flags & code_flag::kOptimized) != 0;
 }
 
+Frame* follow(Interpreter& interpreter, FrameLink link) {
+  while (link.is_activation()) link = interpreter.jit->reveal(link.activation());
+  return link.known_frame();
+}
+
 }  // namespace
 
-int Frame::code_unit() const { return code->type->interpreter->hooks.code_unit(*this); }
+void Frame::freshen() const {
+  if (is_stale()) follow(*code->type->interpreter, reinterpret_cast<Frame*>(const_cast<Instruction*>(ip)));
+}
+
+int Frame::code_unit() const {
+  freshen();
+  return code->type->interpreter->hooks.code_unit(*this);
+}
 
 int Frame::line() const { return code->line_at(code_unit()); }
 
+Frame* innermost_frame(Thread& t) { return follow(t.interpreter, t.frame); }
+
+Frame* caller_of(Frame& frame) {
+  frame.freshen();
+  return follow(*frame.code->type->interpreter, frame.caller);
+}
+
 Frame* visible_frame(Frame* frame) {
-  while (frame != nullptr && !frame->has_started()) frame = frame->caller;
+  while (frame != nullptr && !frame->has_started()) frame = caller_of(*frame);
   return frame;
+}
+
+void describe_frames(Thread& t, void (*callback)(Code&, int line, void* context), void* context) {
+  for (FrameLink link = t.frame; link.is_activation() || link.known_frame() != nullptr;) {
+    if (link.is_activation()) {
+      link = t.interpreter.jit->describe(link.activation(), callback, context);
+      continue;
+    }
+    Frame& frame = *link.known_frame();
+    if (!frame.is_stale() && frame.has_started()) callback(*frame.code, frame.line(), context);
+    link = frame.caller;
+  }
 }
 
 Result<FrameObject*> frame_object(Thread& t, Frame& frame) {
@@ -74,6 +106,7 @@ Result<FrameObject*> frame_object(Thread& t, Frame& frame) {
 }
 
 Result<Object*> frame_locals(Thread& t, Frame& frame) {
+  frame.freshen();
   if (frame.locals == nullptr) frame.locals = TRY(Dict::make(t)).release();
   Ref<> locals = retain(frame.locals);
   Ref<Code> code = retain(frame.code);
@@ -109,7 +142,10 @@ void store_frame_locals(Thread& t, Frame& frame, bool unbind_missing) {
   (void)t.restore_error(std::move(pending));
 }
 
-Object& current_builtins(Thread& t) { return t.frame != nullptr ? t.frame->builtins() : *t.interpreter.builtins; }
+Object& current_builtins(Thread& t) {
+  Frame* frame = innermost_frame(t);
+  return frame != nullptr ? frame->builtins() : *t.interpreter.builtins;
+}
 
 void traverse_frame(Frame& frame, Visitor& visit) {
   if (frame.owner != Frame::Owner::FrameObject) visit.one(frame.object);

@@ -13,8 +13,8 @@ struct Instruction;
 struct Frame {
   enum class Owner : uint8_t { Thread, Generator, FrameObject };
 
-  Frame* caller;
-  const Instruction* ip;  // The instruction being run; kept current whenever other code can look.
+  FrameLink caller;
+  const Instruction* ip;  // The instruction being run; kept current whenever other code can look. See is_stale().
   Function* function;     // These four are owned.
   Code* code;
   Object* locals;       // The namespace of unoptimised code, or the dict behind locals(); may be null.
@@ -27,6 +27,9 @@ struct Frame {
 
   Dict& globals() const { return *function->globals; }
   Object& builtins() const { return *function->builtins; }
+  // While compiled code runs on this frame, `ip` is the link to that activation, and the registers are out of date.
+  bool is_stale() const { return (reinterpret_cast<uintptr_t>(ip) & FrameLink::kActivationTag) != 0; }
+  void freshen() const;
   int code_unit() const;  // The current one, or -1 before the first.
   int line() const;
   // False while it is still making its cells or its generator. Python code never sees such a frame.
@@ -55,9 +58,15 @@ struct FrameObject : Object {
   void release();
 };
 
+// These two are null at the end of the chain. They make the frames of a compiled call, which ends its compiled run.
+Frame* innermost_frame(Thread& t);
+Frame* caller_of(Frame& frame);
 // The innermost frame that has started, beginning at `frame`; null if there is none.
 Frame* visible_frame(Frame* frame);
-inline Frame* current_frame(Thread& t) { return visible_frame(t.frame); }
+inline Frame* current_frame(Thread& t) { return visible_frame(innermost_frame(t)); }
+inline Frame* visible_caller(Frame& frame) { return visible_frame(caller_of(frame)); }
+// Names the code and line of each frame that has started, innermost first. It changes nothing, so a signal handler may.
+void describe_frames(Thread& t, void (*callback)(Code&, int line, void* context), void* context);
 // Borrowed from the frame.
 Result<FrameObject*> frame_object(Thread& t, Frame& frame);
 // locals(): the frame's namespace, brought up to date with its fast locals. Borrowed from the frame.

@@ -94,6 +94,10 @@ class Heap {
     ~Observer() = default;
   };
   void set_observer(Observer* observer);  // Null for none.
+  bool is_observed() const { return observer_ != nullptr; }
+
+  // What machine code needs to repeat allocate_quickly() and free().
+  struct QuickPaths;
 
   // Suspends the limit for what constant tables bound: built-in types, names, and the report of a failure.
   class Unlimited {
@@ -172,6 +176,12 @@ class Heap {
   Thread* const* running_ = nullptr;
   Observer* observer_ = nullptr;
   Page* set_aside_[kLists];  // Changes places with current_ while there is an observer.
+};
+
+struct Heap::QuickPaths {
+  static constexpr int kPageSize = Heap::kPageSize, kLargeBit = 8, kLargestSmall = Heap::kLargestSmall;
+  static constexpr int kFreeOffset = offsetof(Page, free), kCountdownOffset = offsetof(Page, countdown);
+  static const void* current_page(Heap& heap, size_t size) { return &heap.current_[list_index(size, Use::Object)]; }
 };
 
 }  // namespace imugi

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "object/jit.h"
 #include "object/module.h"
 #include "object/protocols.h"
 
@@ -20,6 +21,7 @@ size_t inline_capacity(Type& type) {
 }
 
 Result<Dict*> move_attributes_to_dict(Thread& t, Object& object) {
+  note_capacity(*object.type, 0);
   InlineAttributes& attributes = InlineAttributes::of(object);
   Ref<Dict> dict = TRY(Dict::make(t));
   TRY(dict->reserve(t, attributes.count));
@@ -46,8 +48,9 @@ Ref<> take_inline_value(InlineAttributes& attributes, size_t index) {
 int32_t add_to_shape(Type& type, Str& name) {
   Shape& shape = *type.shape;
   if (shape.count == Shape::kMostNames || !name.is_interned) return -1;
+  if (type.is_watched) announce_change(type, Jit::kLayout);
   shape.names[shape.count] = retain(name).release();
-  type.modified();  // Caches have recorded that no instance has this name.
+  type.modified(&name);  // Caches have recorded that no instance has this name.
   return shape.count++;
 }
 
@@ -77,6 +80,7 @@ void for_each_member(Object& object, F&& f) {
   if (type.has(type_flag::kInlineAttributes)) {
     has_settled = has_settled && type.shape->slack <= 1;
     capacity = inline_capacity(type);
+    note_capacity(type, static_cast<int>(capacity));
     extra = InlineAttributes::size_for(capacity);
   }
   if (size_t size = type.prefix_size + type.basic_size + extra; has_settled && size <= UINT16_MAX) {
@@ -107,6 +111,13 @@ void for_each_member(Object& object, F&& f) {
 }
 
 }  // namespace
+
+void note_capacity(Type& type, int capacity) {
+  if (capacity >= type.shape->least_capacity) return;
+  // Compiled code counts on room for the names that there are.
+  if (type.is_watched && capacity < std::max(type.shape->count, 1)) announce_change(type, Jit::kLayout);
+  type.shape->least_capacity = capacity;
+}
 
 Result<Object*> allocate_instance(Thread& t, Type& type, size_t extra) {
   size_t size = extra == 0 ? type.shortcuts.instance_size : 0;

@@ -14,6 +14,7 @@ struct Shape {
   static constexpr int kMostNames = 60;
   int count;
   int slack;               // The room that new instances get for names still to come. It halves with each one.
+  int least_capacity;      // That any instance has had. Zero once one has changed to a dict.
   Str* names[kMostNames];  // Interned and owned.
 };
 
@@ -88,6 +89,8 @@ inline Object* own_attribute(Thread& t, Object& object, Str& name, int32_t inlin
   return dict != nullptr ? dict->find(t, name) : nullptr;
 }
 
+// For an instance that is about to be of this class, and has room for so many values.
+void note_capacity(Type& type, int capacity);
 // Sets or, given null, deletes the instance's own value. False if there was none to delete.
 Result<bool> set_own_attribute(Thread& t, Object& object, Str& name, int32_t inline_index, Object* value);
 

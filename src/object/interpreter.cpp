@@ -11,6 +11,7 @@
 #include "object/bytes.h"
 #include "object/exception.h"
 #include "object/gil.h"
+#include "object/jit.h"
 #include "object/list.h"
 #include "object/number.h"
 #include "object/str.h"
@@ -172,6 +173,7 @@ Limit Interpreter::request_stop(Limit limit) {
 }
 
 void Interpreter::set_recursion_limit(int limit) {
+  if (jit) jit->reveal_all();
   for (Thread* thread = threads; thread != nullptr; thread = thread->next_thread) {
     thread->recursion_remaining += limit - recursion_limit;
   }

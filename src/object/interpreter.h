@@ -12,6 +12,7 @@
 namespace imugi {
 
 class Gil;
+class Jit;
 class Sandbox;
 class Watchdog;
 struct Executable;
@@ -57,6 +58,7 @@ struct Config {
   bool quiet = false;
   bool unbuffered = false;
   bool dev_mode = false;
+  bool jit = true;
   bool utf8_mode = false;
   bool warn_default_encoding = false;
   bool is_stoppable = false;  // Set if a limit or an interrupt is to be obeyed promptly.
@@ -78,6 +80,9 @@ struct Hooks {
   Result<Ref<>> (*run_function)(Thread&, Function&, const Args&, Object* locals);
   // Runs a generator's frame until it yields or ends. A null `sent` throws the pending exception into it.
   Result<Ref<>> (*resume_generator)(Thread&, Generator&, Object* sent);
+  // The same two as compiled code calls them, when there is no machine code for it. See interp/tiering.h.
+  uintptr_t (*call_interpreted)(Thread&, Function&, Object** arguments, int count);
+  uintptr_t (*resume_interpreted)(Thread&, Generator&, Object& sent);
   int (*code_unit)(const Frame&);
   // For a suspended frame: its temporaries, and what it is delegating to in `yield from` or `await`, if anything.
   void (*traverse_temporaries)(Frame&, Visitor&);
@@ -128,6 +133,8 @@ class Interpreter {
   Statics statics;
   Config config;
   Hooks hooks;
+  std::unique_ptr<Jit> jit;       // Null if it is off.
+  uint16_t warm_up = UINT16_MAX;  // Calls, resumptions or turns of a loop until the JIT first hears of them.
   Singletons singletons{};
   CoreTypes types{};
   Type* exception_types[static_cast<size_t>(exc::kCount)] = {};

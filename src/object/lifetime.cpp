@@ -5,12 +5,21 @@
 #include "object/exception.h"
 #include "object/generator.h"
 #include "object/instance.h"
+#include "object/jit.h"
 #include "object/protocols.h"
 #include "object/weak_reference.h"
 
 namespace imugi {
 
 namespace {
+
+// A generator with no handlers is just dropped, unless it has a delegate to close.
+bool ends_silently(Thread& t, Object& object) {
+  if (object.type != t.types.generator) return false;
+  auto& generator = object.as<Generator>();
+  return generator.state == Generator::State::Finished ||
+         (generator.code->exception_table->size == 0 && t.interpreter.hooks.delegate_of(generator.frame()) == nullptr);
+}
 
 // False if the finaliser has revived the object.
 bool finalize_dying(Thread& t, Object& object) {
@@ -86,6 +95,7 @@ void destroy_postponed(Thread& t) {
 }
 
 void run_finalizer(Thread& t, Object& object) {
+  if (t.is_releasing_quietly && !ends_silently(t, object)) disturb(t);
   Ref<Exception> pending = t.has_error() ? t.take_error() : nullptr;
   object.type->slots.finalize(t, object);
   if (t.has_error()) t.report_unraisable(&object);
@@ -119,6 +129,7 @@ WeakReference** detach_weak_references(Object& object, WeakReference** tail) {
 
 void run_weak_callbacks(Thread& t, WeakReference* waiting) {
   if (waiting == nullptr) return;
+  disturb(t);
   Ref<Exception> pending = t.take_error();
   while (waiting != nullptr) {
     Ref<WeakReference> reference = adopt(waiting);

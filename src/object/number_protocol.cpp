@@ -25,13 +25,6 @@ Result<Ref<>> ask_both(Thread& t, Object& left, Object& right, Slot first, Slot 
   return nullptr;
 }
 
-Failure raise_unsupported(Thread& t, const char* symbol, Object& left, Object& right) {
-  bool is_old_print = std::string_view(symbol) == ">>" && is<NativeFunction>(left) &&
-                      left.as<NativeFunction>().method->name() == "print";
-  return t.raise(exc::TypeError, "unsupported operand type(s) for {}: '{}' and '{}'{}", symbol, *left.type, *right.type,
-                 is_old_print ? ". Did you mean \"print(<message>, file=<output_stream>)\"?" : "");
-}
-
 Result<Ref<>> repeat_sequence(Thread& t, RepeatSlot repeat, Object& sequence, Object& count) {
   if (!has_index(count)) return t.raise(exc::TypeError, "can't multiply sequence by non-int of type '{}'", *count.type);
   return repeat(t, sequence, TRY(to_size(t, count)));
@@ -51,6 +44,13 @@ Result<Ref<>> ternary_power(Thread& t, Object& base, Object& exponent, Object& m
 }
 
 }  // namespace
+
+Failure raise_unsupported(Thread& t, const char* symbol, Object& left, Object& right) {
+  bool is_old_print = std::string_view(symbol) == ">>" && is<NativeFunction>(left) &&
+                      left.as<NativeFunction>().method->name() == "print";
+  return t.raise(exc::TypeError, "unsupported operand type(s) for {}: '{}' and '{}'{}", symbol, *left.type, *right.type,
+                 is_old_print ? ". Did you mean \"print(<message>, file=<output_stream>)\"?" : "");
+}
 
 const char* operator_symbol(BinaryOp op) {
   static constexpr const char* kSymbols[] = {

@@ -98,6 +98,8 @@ inline Result<bool> is_true(Thread& t, Object& object) {
 Result<Hash> refuse_hash(Thread& t, Object& object);  // The hash slot of an unhashable type.
 Result<Hash> identity_hash(Thread& t, Object& object);
 Result<Ref<>> compare(Thread& t, Object& left, Object& right, CompareOp op);
+// The rest of compare(), once the left operand has declined.
+Result<Ref<>> compare_reflected(Thread& t, Object& left, Object& right, CompareOp op);
 // The truth of compare(), with shortcuts for ints, floats and strings but none for identity.
 Result<bool> compare_truth(Thread& t, Object& left, Object& right, CompareOp op);
 // How containers compare their items.
@@ -127,6 +129,7 @@ enum class UnaryOp : uint8_t { Negative, Positive, Invert, Absolute };
 Result<Ref<>> unary_operation(Thread& t, Object& operand, UnaryOp op);
 const char* operator_symbol(BinaryOp op);
 Result<Ref<>> binary_operation(Thread& t, Object& left, Object& right, BinaryOp op);
+[[gnu::cold]] Failure raise_unsupported(Thread& t, const char* symbol, Object& left, Object& right);
 Result<Ref<>> power(Thread& t, Object& base, Object& exponent, Object& modulus);  // The modulus may be None.
 Result<Ref<>> divmod(Thread& t, Object& left, Object& right);
 inline bool has_index(const Object& object) { return object.type->slots.to_index != nullptr; }

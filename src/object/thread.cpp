@@ -12,6 +12,7 @@
 #include "object/frame.h"
 #include "object/gil.h"
 #include "object/interpreter.h"
+#include "object/jit.h"
 #include "object/list.h"
 
 namespace imugi {
@@ -87,7 +88,11 @@ void Thread::attach() {
   acquire_gil();
 }
 
-void Thread::find_stack_limit() { stack_limit = lowest_stack_address(); }
+void Thread::find_stack_limit() {
+  stack_limit = lowest_stack_address();
+  auto here = std::max(reinterpret_cast<uintptr_t>(__builtin_frame_address(0)), stack_limit);
+  compiled_stack_limit = here - (here - stack_limit) / 4;
+}
 
 void Thread::finish(Thread* thread) {
   Interpreter& owner = thread->interpreter;
@@ -101,6 +106,7 @@ void Thread::finish(Thread* thread) {
 
 // The count of steps travels with the GIL, so all threads draw on one budget.
 void Thread::release_gil() {
+  disturb(*this);
   interpreter.steps = steps;
   interpreter.gil->release();
 }
@@ -139,8 +145,9 @@ Result<void> Thread::check_signals() {
   if (tripped != Limit::None) return trip(tripped);
   if (Limit limit = interpreter.stop.load(); limit != Limit::None) return trip(limit);
   if (steps > interpreter.last_step) return trip(Limit::Steps);
-  if (interpreter.pending_signals.load() != 0 && is_main()) return interpreter.hooks.run_signal_handlers(*this);
-  return {};
+  if (interpreter.pending_signals.load() == 0 || !is_main()) return {};
+  disturb(*this);
+  return interpreter.hooks.run_signal_handlers(*this);
 }
 
 Result<void> Thread::poll() {

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <initializer_list>
 
+#include "object/frame_link.h"
 #include "object/heap.h"
 #include "object/message.h"
 #include "object/statics.h"
@@ -168,15 +169,17 @@ class Thread {
 
   int64_t steps = 0;
   std::atomic<int64_t> poll_at = 0;
-  Frame* frame = nullptr;      // The innermost running frame.
+  FrameLink frame = nullptr;   // The innermost running call.
   char* frame_base = nullptr;  // These three lie in the current chunk of the frame stack.
   char* frame_top = nullptr;
   char* frame_limit = nullptr;
   int recursion_remaining = 0;
-  bool tracing = false;  // A trace or profile function is set, and neither is running.
+  bool tracing = false;               // A trace or profile function is set, and neither is running.
+  bool is_releasing_quietly = false;  // Compiled code is freeing an object; see disturb().
   Limit tripped = Limit::None;
   const bool is_stoppable;     // A limit may trip, so long waits and library calls are made in pieces.
   Size reusable_refcount = 1;  // A number box with this count may be overwritten. Zero once an address was revealed.
+  uintptr_t compiled_stack_limit = 0;  // Below it calls are interpreted, which takes no native stack.
   Heap& heap;
   Collector& collector;
   Statics& statics;

@@ -8,6 +8,7 @@
 
 #include "object/code.h"
 #include "object/instance.h"
+#include "object/jit.h"
 #include "object/protocols.h"
 #include "object/str.h"
 #include "object/tuple.h"
@@ -29,6 +30,13 @@ TypeAttribute search_type(Thread& t, Type& type, Str& name) {
     if (type.shape->names[i]->equals(name)) found.inline_index = i;
   }
   return found;
+}
+
+void drop_versions(Type& type) {
+  if (type.version == 0) return;
+  type.version = 0;
+  type.shortcuts = {};
+  for (uint32_t i = 0; i < type.subclass_count; ++i) drop_versions(*type.subclasses[i]);
 }
 
 }  // namespace
@@ -91,11 +99,9 @@ void Type::find_shortcuts(Thread& t) {
   if (searched != 0 && version == searched) shortcuts = found;
 }
 
-void Type::modified() {
-  if (version == 0) return;
-  version = 0;
-  shortcuts = {};
-  for (uint32_t i = 0; i < subclass_count; ++i) subclasses[i]->modified();
+void Type::modified(Str* name) {
+  if (is_watched) announce_change(*this, name != nullptr ? name->hash() : Jit::kWhole);
+  drop_versions(*this);
 }
 
 void Type::traverse(Visitor& visit) { visit(attributes, mro, bases, base); }
@@ -109,6 +115,7 @@ void Type::clear() {
 }
 
 void Type::release() {
+  if (is_watched) interpreter->jit->dying(*this);
   if (bases) {
     for (Object* parent : *bases) remove_subclass(parent->as<Type>(), *this);
   }

@@ -142,6 +142,7 @@ struct Type : Object {
   uint32_t flags = 0;
   Kind kind = Kind::Other;
   Kind exact_kind = Kind::Other;  // Other for a subclass.
+  bool is_watched = false;        // The JIT wants to hear of its changes.
   uint32_t prefix_size = 0;  // Bytes before the head: the collector's links, and a variable-size subclass's fields.
   uint32_t basic_size = 0;
   int32_t dict_offset = 0;  // Zero when there is none, or when attributes are inline.
@@ -190,8 +191,8 @@ struct Type : Object {
     return shortcuts;
   }
   void find_shortcuts(Thread& t);
-  // Must follow any direct change to dict().
-  void modified();
+  // Must follow any direct change to dict(), and come before the old value dies. `name` is all that has changed.
+  void modified(Str* name = nullptr);
   // Zero if this type cannot be cached.
   uint32_t ensure_version();
 

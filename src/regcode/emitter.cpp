@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "object/interpreter.h"
 #include "object/number.h"
 
 namespace imugi {
@@ -191,10 +192,15 @@ void Emitter::complete(Size index) {
   Instruction& instruction = units_[index];
   Op op = instruction.op();
   if (op == Op::Return || op == Op::ReturnConst) instruction.dst = static_cast<uint16_t>(code_.slot_count());
-  if (op == Op::Yield && index + 2 < units_.size() && units_[index + 1].is(Op::Resume) &&
-      units_[index + 2].is(Op::Release) && units_[index + 2].a == instruction.dst) {
+  if (op == Op::Yield && index + 3 < units_.size() && units_[index + 2].is(Op::Resume) &&
+      units_[index + 3].is(Op::Release) && units_[index + 3].a == instruction.dst) {
     instruction.flags |= Instruction::kDiscards;
   }
+  if (op == Op::Yield || op == Op::TracedYield || op == Op::MakeGenerator) {
+    instruction.cache().countdown = t_.interpreter.warm_up - 1;
+    instruction.cache().pointer = reinterpret_cast<const void*>(t_.interpreter.hooks.resume_interpreted);
+  }
+  if (op == Op::Loop || instruction.has(Instruction::kBackward)) instruction.dst = t_.interpreter.warm_up;
   if (Size constant = instruction.b - temporary(code_.stack_size);
       constant >= 0 && std::strchr(op_info(op).operands, 'b') != nullptr) {
     auto* integer = cast_if_exact<Int>(*constants_[constant]);
@@ -228,6 +234,7 @@ Result<Executable*> Emitter::finish(Analysis& analysis) {
   bool is_simple = code_.keyword_only_count == 0 && kinds == code_flag::kOptimized;
   result->simple_arity = is_simple ? code_.argument_count : -1;
   result->unit_count = position();
+  result->countdown = t_.interpreter.warm_up - 1;
   char* cursor = reinterpret_cast<char*>(result->entry());
   copy_table(cursor, units_);
   result->constants = copy_table(cursor, constants_);

@@ -37,12 +37,17 @@ struct LoopEdge {
 // The plain lowering keeps every value in its temporary, fuses nothing, and has a Trace before each stack instruction.
 enum class Lowering : uint8_t { Fast, Plain };
 
+namespace jit {
+struct History;
+}
+
 // One block of memory: this header, the instructions, then the tables.
 struct Executable {
   static constexpr int kConstantsCopiedAtOnce = 4;
 
-  uint32_t frame_size;   // In bytes. A frame made for the fast lowering also suits the plain one.
-  int32_t simple_arity;  // The number of parameters if all are positional; otherwise -1.
+  jit::History* history;  // Null until the code is warm.
+  uint32_t frame_size;    // In bytes. A frame made for the fast lowering also suits the plain one.
+  int32_t simple_arity;   // The number of parameters if all are positional; otherwise -1.
   uint16_t slot_count;
   uint16_t first_constant;  // A register.
   uint16_t constant_count;
@@ -52,9 +57,12 @@ struct Executable {
   StackEntry* stack_entries;
   std::span<Handler> handlers;
   std::span<LoopEdge> loop_edges;
+  int32_t countdown;  // Calls until the JIT is told. It stays at zero while there is machine code to call.
 
+  static Executable& starting_at(Instruction* entry) { return reinterpret_cast<Executable*>(entry)[-1]; }
   Instruction* entry() { return reinterpret_cast<Instruction*>(this + 1); }
   const Site& site(const Instruction* ip) { return sites[ip - entry()]; }
+  int depth_at(const Instruction* ip) { return stack_entries[site(ip).stack].depth; }
   const Handler* handler_at(int code_unit) const;
   // In the plain lowering, the start of the first stack instruction at or after a code unit.
   Instruction* instruction_at(int code_unit);

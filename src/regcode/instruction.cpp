@@ -23,11 +23,11 @@ constexpr OpInfo kAllOps[] = {IMUGI_GENERAL_OPS(IMUGI_GENERAL) IMUGI_SPECIALISED
 
 const OpInfo& op_info(Op op) { return kAllOps[static_cast<int>(op)]; }
 
-void Instruction::become(Op op) {
+uint16_t Instruction::handler_for(Op op) const {
   int chosen = static_cast<int>(op) * kMostVariants;
   for (unsigned rest = op_info(op).variant_flags, bit = 1; rest != 0; rest &= rest - 1, bit <<= 1)
     chosen |= (flags & rest & -rest) != 0 ? static_cast<int>(bit) : 0;
-  handler = static_cast<uint16_t>(chosen);
+  return static_cast<uint16_t>(chosen);
 }
 
 }  // namespace imugi

@@ -78,8 +78,8 @@
   X(Resume, "", "", kPolls)                 \
   X(Return, "A", "a", 0)                    \
   X(ReturnConst, "", "k", 0)                \
-  X(MakeGenerator, "", "d", 0)              \
-  X(Yield, "A", "da", 0)                    \
+  X(MakeGenerator, "", "d", kCached)        \
+  X(Yield, "A", "da", kCached)              \
   X(Send, "", "abj", 0)                     \
   X(Raise, "", "ti", 0)                     \
   X(Reraise, "", "ti", 0)                   \
@@ -87,7 +87,7 @@
   X(Trace, "", "i", 0)                      \
   X(TracedCall, "", "dalw", kPolls)         \
   X(TracedReturn, "", "a", 0)               \
-  X(TracedYield, "", "da", 0)               \
+  X(TracedYield, "", "da", kCached)         \
   X(TracedResume, "", "i", kPolls)
 
 // X(name, variants, general form). A specialised form checks, then acts; on a miss the general form runs and may
@@ -212,8 +212,12 @@ enum class Op : uint8_t { IMUGI_ALL_OPS(IMUGI_ENUMERATE) };
 #undef IMUGI_ENUMERATE
 
 // What a site remembers. It owns nothing: a version that still matches proves that the pointer is good.
+// Where a generator is suspended, `pointer` is what resumes it, as Code::entry is what calls a function.
 struct InlineCache {
-  uint32_t version;
+  union {
+    uint32_t version;
+    int32_t countdown;  // Resumptions until the JIT is told.
+  };
   union {
     uint32_t second_version;
     struct {
@@ -239,11 +243,13 @@ struct alignas(8) Instruction {
   static constexpr uint16_t kListedFlag = 0x8000;  // In a list: an owned source, or a destination that is a local.
   static constexpr int kMostRegisters = kListedFlag;
   static constexpr int kMostVariants = 16;
+  static constexpr int kRecordedVariant =
+      15;  // No op has it. It shows the operands to the JIT, then runs the true one.
 
   uint16_t handler;  // op * kMostVariants + variant
   uint8_t flags;
   uint8_t width;  // In units.
-  uint16_t dst;
+  uint16_t dst;   // In a backward jump, the turns until the JIT is told.
   uint16_t a;
   union {
     struct {
@@ -260,8 +266,11 @@ struct alignas(8) Instruction {
   Op op() const { return static_cast<Op>(handler / kMostVariants); }
   bool is(Op wanted) const { return op() == wanted; }
   bool is_only(Op wanted) const { return handler == static_cast<int>(wanted) * kMostVariants; }  // It has no variants.
-  // Takes the variant of `op` that suits the flags.
-  void become(Op op);
+  // The variant of `op` that suits the flags.
+  uint16_t handler_for(Op op) const;
+  void become(Op op) { handler = handler_for(op) | (is_recorded() ? kRecordedVariant : 0); }
+  bool is_recorded() const { return handler % kMostVariants == kRecordedVariant; }
+  void set_recorded(bool recorded) { handler = handler_for(op()) | (recorded ? kRecordedVariant : 0); }
   bool has(uint8_t flag) const { return (flags & flag) != 0; }
   InlineCache& cache() { return *reinterpret_cast<InlineCache*>(this + 1); }
   uint16_t* list() { return reinterpret_cast<uint16_t*>(this + 1); }

@@ -251,7 +251,7 @@ class Lowerer {
     for (int i = 0; i + 1 < out_.depth(); ++i) out_.settle(i);
     I& yield = consume(is_plain_ ? Op::TracedYield : Op::Yield, {0});
     bool delegates = step_ != steps_.data() && step_[-1].op == Opcode::Send && !step_->is_label;
-    yield.imm = delegates ? last_send_ - (out_.position() - 1) : 0;
+    yield.imm = delegates ? last_send_ - (out_.position() - yield.width) : 0;
     yield.dst = out_.temporary(out_.depth());
     out_.push(Place::Temporary);
   }

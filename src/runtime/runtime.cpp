@@ -6,6 +6,7 @@
 #include "modules/sandbox/sandbox.h"
 #include "modules/signal.h"
 #include "modules/warnings.h"
+#include "object/jit.h"
 #include "runtime/frozen.h"
 #include "runtime/import.h"
 #include "runtime/phases.h"
@@ -77,6 +78,7 @@ void Runtime::finish() {
 bool Runtime::shut_down([[maybe_unused]] Then then) {
   if (std::exchange(is_shut_down_, true)) return true;
   finish();
+  if (interpreter_->jit) interpreter_->jit->shut_down();
   bool flushed = begin_finalizing(thread());
 #ifndef IMUGI_VISIBLE_HEAP  // A sanitizer is to see every object die.
   is_abandoned_ = then == Then::Exit && flushed && !could_notice_finalizing(thread());

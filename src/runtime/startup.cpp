@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "bind/bind.h"
+#include "jit/jit.h"
 #include "modules/registry.h"
 #include "modules/signal.h"
 #include "object/characters.h"
@@ -166,6 +167,7 @@ Result<void> load_import_system(Thread& t) {
 }
 
 Result<void> start_up_bare(Thread& t) {
+  TRY(start_jit(t));
   TRY(add_core_modules(t));
   Ref<Module> io = TRY(add_native_module(t, "_io"));
   TRY(t.interpreter.builtins->set(t, "open", retain(io->dict->find(t, "open"))));
@@ -173,6 +175,7 @@ Result<void> start_up_bare(Thread& t) {
 }
 
 Result<void> start_up(Thread& t) {
+  TRY(start_jit(t));
   TRY(add_core_modules(t));
   TRY(load_import_system(t));
   TRY(install_default_signal_handlers(t));

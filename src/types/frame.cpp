@@ -9,7 +9,7 @@ namespace {
 
 Result<FrameObject*> frame_back(Thread& t, FrameObject& self) {
   if (self.back) return self.back.get();
-  Frame* caller = visible_frame(self.frame->caller);
+  Frame* caller = visible_caller(*self.frame);
   return caller != nullptr ? frame_object(t, *caller) : nullptr;
 }
 

@@ -3,6 +3,7 @@
 
 #include "types/generic_alias.h"
 #include "types/sequence.h"
+#include "types/tuple_hash.h"
 
 namespace imugi {
 namespace {
@@ -27,19 +28,16 @@ Result<Ref<Str>> tuple_repr(Thread& t, Tuple& self) {
   return text.finish();
 }
 
-// One round of xxHash for each item. The constants must be CPython's, since they decide the order of sets.
 Result<Hash> tuple_hash(Thread& t, Tuple& self) {
-  constexpr uint64_t kPrime1 = 11400714785074694791U, kPrime2 = 14029467366897019727U, kPrime5 = 2870177450012600261U;
   if (t.native_stack_is_low()) return Recursion::overflow(t, " while hashing a tuple");
   TRY(t.charge());  // Tuples that share their parts can take exponential time.
-  uint64_t state = kPrime5;
+  TupleHash state;
   for (Object* item : self) {
     Hash lane = TRY(hash(t, *item));
     if (self.size > 16) TRY(t.charge(0));  // The items may all be one huge int.
-    state = std::rotl(state + lane * kPrime2, 31) * kPrime1;
+    state.add(lane);
   }
-  state += self.size ^ kPrime5 ^ 3527539;
-  return state == ~uint64_t{0} ? 1546275796 : static_cast<Hash>(state);
+  return state.finish(self.size);
 }
 
 Result<Ref<>> tuple_get_item(Thread& t, Tuple& self, Object& key) {

@@ -303,7 +303,7 @@ HANDLER(StoreAttrSlot) {
 HANDLER(StoreAttrDict) {
   GUARD_TYPE();
   DictEntry* entry = remembered_entry(*owner, cache);
-  GUARD(entry != nullptr);
+  GUARD(entry != nullptr && !existing_dict(*owner)->is_watched);
   return store_at(m, owner, entry->value);
 }
 

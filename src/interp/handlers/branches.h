@@ -82,7 +82,7 @@ HANDLER(In) {
 
 HANDLER(Jump) { return m.next(m.ip->imm); }
 
-HANDLER(Loop) { return m.step_is_due() ? Step::PollAtLoop : m.next(m.ip->imm); }
+HANDLER(Loop) { return m.jump_back(); }
 
 IMUGI_INLINE Step poll_at_loop(auto& m) {
   m.save_ip();

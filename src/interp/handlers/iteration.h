@@ -2,6 +2,7 @@
 #pragma once
 
 #include "interp/handlers/arithmetic.h"
+#include "interp/tiering.h"
 #include "interp/tracing.h"
 #include "object/iterators.h"
 
@@ -94,17 +95,24 @@ HANDLER(ForIterRange) {
 // Goes on with the generator that has just been entered. `sent` is borrowed.
 IMUGI_INLINE Step resume_entered(auto& m, Generator& generator, Object* sent) {
   auto& inner = m.switch_to(&generator.frame());
-  if (LIKELY(inner.has(I::kDiscards) && inner.skips_resume())) return inner.next(3);
+  if (LIKELY(inner.has(I::kDiscards) && inner.skips_resume())) return inner.next(4);
   inner.reg(inner.ip->dst) = shared(sent);
-  return inner.next();
+  return inner.next(2);
 }
 
 HANDLER(ForIterGenerator) {
   Object* iterator = m.a();
   GUARD(iterator->type == m.t.types.generator && can_resume(m.t, iterator->as<Generator>()));
   m.save_ip();
-  enter_generator(m.t, iterator->as<Generator>(), kResumeFor);
-  return resume_entered(m, iterator->as<Generator>(), m.t.singletons.none);
+  auto& generator = iterator->as<Generator>();
+  if (resumes_compiled(m.t, generator.frame())) {
+    Object* item = resume_compiled(m.t, generator, *m.t.singletons.none);
+    if (LIKELY(item == nullptr || generator.state != Generator::State::Finished)) return m.give_unless_null(item);
+    m.release(item);
+    return end_loop(m);
+  }
+  enter_generator(m.t, generator, kResumeFor);
+  return resume_entered(m, generator, m.t.singletons.none);
 }
 
 }  // namespace imugi

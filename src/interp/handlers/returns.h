@@ -17,7 +17,7 @@ IMUGI_INLINE Step return_value(auto& m, Object* result) {
   }
   leave_frame(m.t, frame);
   close_plain_frame(m.t, frame, m.ip->dst);
-  auto& caller = m.switch_to(m.t.frame);
+  auto& caller = m.switch_to(m.t.frame.known_frame());
   return caller.give(result, caller.ip->width);
 }
 
@@ -49,7 +49,7 @@ IMUGI_INLINE Step end_any_frame(auto& m) {
   if (frame.owner == Frame::Owner::Generator) {
     finish_generator(m.t, Generator::of(frame));
     if (on_return == kLeaveLoop) return Step::Leave;
-    auto& caller = m.switch_to(m.t.frame);
+    auto& caller = m.switch_to(m.t.frame.known_frame());
     if (UNLIKELY(result == nullptr)) return Step::Error;
     if (on_return == kResumeSend) return finish_delegation(caller, result);
     caller.release(result);
@@ -57,9 +57,13 @@ IMUGI_INLINE Step end_any_frame(auto& m) {
   }
   Object* instance = frame.constructed;
   leave_frame(m.t, frame);
+  if (UNLIKELY(on_return == kLeaveRebuilt)) {
+    end_frame(m.t, frame);
+    return Step::Leave;
+  }
   close_frame(m.t, frame);
   if (on_return == kLeaveLoop) return Step::Leave;
-  auto& caller = m.switch_to(m.t.frame);
+  auto& caller = m.switch_to(m.t.frame.known_frame());
   if (on_return == kFinishInit) return finish_init(caller, instance, result);
   return caller.give_unless_null(result, caller.ip->width);
 }
@@ -75,7 +79,8 @@ HANDLER(TracedReturn) {
   if (!reports_return(m)) return Step::Error;
   // A trace function that was set during this call is to see the caller's very next line.
   Frame& frame = *m.frame;
-  if (m.t.tracing && frame.on_return == kStoreResult && !frame.caller->is_plain) move_to_plain(m.t, *frame.caller);
+  if (m.t.tracing && frame.on_return == kStoreResult && !caller_of(frame)->is_plain)
+    move_to_plain(m.t, *caller_of(frame));
   m.value = m.own(I::kOwnsA, m.a());
   return Step::Return;
 }
@@ -89,9 +94,10 @@ HANDLER(MakeGenerator) {
   uint8_t on_return = frame.on_return;
   Object* instance = frame.constructed;
   leave_frame(m.t, frame);
+  if (UNLIKELY(on_return == kLeaveRebuilt)) return Step::Leave;
   pop_frame(m.t, &frame);
   if (UNLIKELY(on_return == kLeaveLoop)) return Step::Leave;
-  auto& caller = m.switch_to(m.t.frame);
+  auto& caller = m.switch_to(m.t.frame.known_frame());
   return LIKELY(on_return == kStoreResult) ? caller.give(m.value, caller.ip->width)
                                            : finish_init(caller, instance, m.value);
 }
@@ -109,7 +115,7 @@ HANDLER(Yield) {
   leave_generator(m.t, generator);
   frame.caller = nullptr;
   if (frame.on_return == kLeaveLoop) return Step::Leave;
-  return m.switch_to(m.t.frame).give(m.value);
+  return m.switch_to(m.t.frame.known_frame()).give(m.value);
 }
 
 HANDLER(TracedYield) { return reports_return(m) ? handle_Yield(m) : Step::Error; }
@@ -122,6 +128,11 @@ HANDLER(Send) {
     auto& generator = delegate->as<Generator>();
     if (LIKELY(can_resume(m.t, generator) && sent == m.t.singletons.none)) {
       --sent->refcount;
+      if (resumes_compiled(m.t, generator.frame())) {
+        Object* result = resume_compiled(m.t, generator, *sent);
+        if (UNLIKELY(result == nullptr)) return Step::Error;
+        return generator.state == Generator::State::Finished ? finish_delegation(m, result) : m.give(result);
+      }
       enter_generator(m.t, generator, kResumeSend);
       return resume_entered(m, generator, sent);
     }

@@ -6,15 +6,10 @@
 
 namespace imugi {
 
-struct Array : VarObject {
+struct Array : ItemArray {
   static const TypeSpec spec;
   static constexpr std::string_view kCodes = "bBuhHiIlLqQfd";
 
-  uint8_t* data = nullptr;
-  Size capacity = 0;  // In items.
-  Size exports = 0;
-  ItemType item;  // For the code 'u', a character's 32 bits.
-  char code[2] = {};
   WeakList weak_references;
 
   ~Array() { free_buffer(data); }

@@ -22,14 +22,6 @@ Result<Ref<Tuple>> iterators_of(Thread& t, std::span<Object* const> iterables) {
   return iterators;
 }
 
-struct Enumerate : Object {
-  Field<> iterator;
-  Field<Tuple> last;
-  int64_t count = 0;
-  Field<> large_count;  // Takes over where `count` would overflow.
-  void edges(auto& visit) { visit(iterator, last, large_count); }
-};
-
 Result<Ref<Enumerate>> make_enumerate(Thread& t, Type& type, Object& iterable, Object& start) {
   Ref<Enumerate> self = TRY(allocate<Enumerate>(t, type));
   Ref<Int> first = TRY(to_index(t, start));
@@ -79,12 +71,6 @@ constinit const TypeSpec kEnumerateSpec = {
         },
     .methods = kEnumerateMethods,
     .doc = "enumerate(iterable, start=0)\n--\n\nPairs each item with a count.",
-};
-
-struct Zip : Object {
-  Field<Tuple> iterators, last;
-  bool is_strict = false;
-  void edges(auto& visit) { visit(iterators, last); }
 };
 
 Result<Ref<Zip>> make_zip(Thread& t, Type& type, Rest iterables, bool is_strict) {

@@ -1,5 +1,6 @@
 // _collections: defaultdict, and the helpers of namedtuple and Counter.
 #include "modules/collections/collections.h"
+#include "types/descriptors/tuple_field.h"
 #include "types/dict/methods.h"
 #include "types/generic_alias.h"
 
@@ -89,11 +90,8 @@ constinit const TypeSpec DefaultDict::spec = {
 };
 
 // A field of a named tuple.
-struct TupleGetter : Object {
+struct TupleGetter : TupleField {
   static const TypeSpec spec;
-  Size index = 0;
-  Field<> doc;
-  void edges(auto& visit) { visit(doc); }
 };
 
 Result<Ref<TupleGetter>> make_tuple_getter(Thread& t, Type& type, Size index, Object& doc) {

@@ -7,6 +7,7 @@
 #include "modules/imugi/walk.h"
 #include "object/convert.h"
 #include "object/interpreter.h"
+#include "object/jit.h"
 
 namespace imugi {
 namespace {
@@ -63,7 +64,8 @@ class Census {
     visit_tracked_objects(t_.collector, roots);
     visit_runtime_roots(t_, [&](Object& root, const char*) { start_from(root); });
     for (Thread* thread = t_.interpreter.threads; thread != nullptr; thread = thread->next_thread) {
-      for (Frame* frame = thread->frame; frame != nullptr; frame = frame->caller) traverse_frame(*frame, roots);
+      for (Frame* frame = innermost_frame(*thread); frame != nullptr; frame = caller_of(*frame))
+        traverse_frame(*frame, roots);
     }
     // These are alive whether or not anything refers to them, and counting them keeps two snapshots comparable.
     for (int value = kSmallestCachedInt; value <= kLargestCachedInt; ++value) start_from(Int::cached(t_, value));
@@ -138,6 +140,7 @@ class Census {
 }  // namespace
 
 Result<Ref<Tuple>> take_census(Thread& t, Type& ignored, bool compares_strings) {
+  reveal_everything(t);
   return Census(t, ignored, compares_strings).take();
 }
 

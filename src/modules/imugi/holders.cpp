@@ -8,6 +8,7 @@
 #include "modules/imugi/explain.h"
 #include "modules/imugi/walk.h"
 #include "object/interpreter.h"
+#include "object/jit.h"
 #include "object/module.h"
 
 namespace imugi {
@@ -67,10 +68,13 @@ class HolderSearch {
 
   // Innermost first, and without the Python function that is asking.
   void for_each_frame(auto f) {
-    for (Frame* frame = t_.frame != nullptr ? t_.frame->caller : nullptr; frame != nullptr; frame = frame->caller)
+    Frame* asking = innermost_frame(t_);
+    for (Frame* frame = asking != nullptr ? caller_of(*asking) : nullptr; frame != nullptr; frame = caller_of(*frame))
       f(*frame);
     for (Thread* thread = t_.interpreter.threads; thread != nullptr; thread = thread->next_thread) {
-      for (Frame* frame = thread != &t_ ? thread->frame : nullptr; frame != nullptr; frame = frame->caller) f(*frame);
+      for (Frame* frame = thread != &t_ ? innermost_frame(*thread) : nullptr; frame != nullptr;
+           frame = caller_of(*frame))
+        f(*frame);
     }
   }
 
@@ -221,6 +225,9 @@ class HolderSearch {
 
 }  // namespace
 
-Result<Ref<Tuple>> find_holders(Thread& t, Object& object) { return HolderSearch(t, object).run(); }
+Result<Ref<Tuple>> find_holders(Thread& t, Object& object) {
+  reveal_everything(t);
+  return HolderSearch(t, object).run();
+}
 
 }  // namespace imugi

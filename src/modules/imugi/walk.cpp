@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "object/interpreter.h"
+#include "object/jit.h"
 #include "object/list.h"
 #include "object/native_function.h"
 #include "object/protocols.h"
@@ -39,8 +40,9 @@ void visit_runtime_roots(Thread& t, const std::function<void(Object&, const char
 }
 
 Size references_from_elsewhere(Thread& t, Object& argument) {
+  reveal_everything(t);
   Size own = 1;
-  if (Frame* frame = t.frame)
+  if (Frame* frame = innermost_frame(t))
     own += std::count(+frame->registers, frame->registers + frame->code->slot_count(), &argument);
   return argument.refcount - own;
 }

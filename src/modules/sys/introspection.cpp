@@ -3,13 +3,14 @@
 #include "object/exception.h"
 #include "object/frame.h"
 #include "object/interpreter.h"
+#include "object/jit.h"
 
 namespace imugi {
 namespace {
 
 Result<FrameObject*> get_frame(Thread& t, int depth) {
   Frame* frame = current_frame(t);
-  for (; frame != nullptr && depth > 0; --depth) frame = visible_frame(frame->caller);
+  for (; frame != nullptr && depth > 0; --depth) frame = visible_caller(*frame);
   if (frame == nullptr) return t.raise(exc::ValueError, "call stack is not deep enough");
   FrameObject* object = TRY(frame_object(t, *frame));
   TRY(audit(t, "sys._getframe", object));
@@ -59,6 +60,7 @@ Result<void> set_tracer(Thread& t, Object& function) {
   previous = nullptr;
   releasing = nullptr;
   t.*kTracer = t.is_none(function) ? nullptr : retain(function);
+  if (t.*kTracer) reveal_everything(t);
   t.tracing_changed();
   return {};
 }
@@ -69,6 +71,7 @@ Object* get_tracer(Thread& t) {
 }
 
 Result<Ref<>> call_tracing(Thread& t, Object& function, Tuple& arguments) {
+  reveal_everything(t);
   int depth = std::exchange(t.tracer_depth, 0);
   t.tracing_changed();
   Result<Ref<>> result = call_with(t, function, arguments.as_args());
@@ -77,8 +80,15 @@ Result<Ref<>> call_tracing(Thread& t, Object& function, Tuple& arguments) {
   return result;
 }
 
-Size reference_count(Thread&, Object& object) { return object.refcount; }
-size_t allocated_blocks(Thread& t) { return t.heap.count_blocks(); }
+Size reference_count(Thread& t, Object& object) {
+  reveal_everything(t);
+  return object.refcount;
+}
+
+size_t allocated_blocks(Thread& t) {
+  reveal_everything(t);
+  return t.heap.count_blocks();
+}
 
 Result<Size> measured_size(Thread& t, Object& object) {
   Ref<> method = TRY(find_special(t, object, "__sizeof__"));

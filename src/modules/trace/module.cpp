@@ -66,7 +66,7 @@ Result<void> before_instruction(Thread& t, Session& session, Frame& frame) {
 
 Result<Ref<>> hear(Thread& t, FrameObject& frame, Str& event, Object& argument) {
   Session& session = t.state<Session>();
-  if (!session.recorder || frame.frame == nullptr || frame.frame != t.frame) return t.none();
+  if (!session.recorder || frame.frame == nullptr || frame.frame != innermost_frame(t)) return t.none();
   return without_throwing(t, [&]() -> Result<Ref<>> {
     if (event.equals("call")) return t.or_none(TRY(follow(t, session, frame)) ? t.trace_function.get() : nullptr);
     if (event.equals("opcode")) {

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "object/interpreter.h"
+#include "object/jit.h"
 #include "object/module.h"
 #include "object/number.h"
 #include "regcode/executable.h"
@@ -40,6 +41,7 @@ void for_each_edge(Object& object, F visit) {
 }  // namespace
 
 Recorder::Recorder(Interpreter& interpreter, Dict& globals) : interpreter_(interpreter), globals_(retain(globals)) {
+  if (interpreter.jit) interpreter.jit->discard_everything();
   interpreter.heap.set_observer(this);
 }
 
@@ -135,7 +137,7 @@ void Recorder::draw_frames(Frame* innermost) {
   Admit admit_root = [this](Object& object) { return admit(object, true); };
   Picture globals = draw_globals(*globals_, admit_root);
   std::vector<Picture> calls;
-  for (Frame* frame = innermost; frame != nullptr; frame = visible_frame(frame->caller)) {
+  for (Frame* frame = innermost; frame != nullptr; frame = visible_caller(*frame)) {
     if (!knows(*frame->code)) continue;
     bool is_module = frame->locals == globals_.get();
     next.depth += is_module ? 0 : 1;

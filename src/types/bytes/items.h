@@ -20,4 +20,13 @@ struct ItemType {
   Result<Ref<>> load(Thread& t, const uint8_t* item) const;
 };
 
+// The start of an array.array.
+struct ItemArray : VarObject {
+  uint8_t* data = nullptr;
+  Size capacity = 0;  // In items.
+  Size exports = 0;
+  ItemType item;  // For the code 'u', a character's 32 bits.
+  char code[2] = {};
+};
+
 }  // namespace imugi

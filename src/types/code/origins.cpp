@@ -141,7 +141,8 @@ class CodeSearch {
   Code* run() {
     Visitor edges([](Object& edge, void* self) { static_cast<CodeSearch*>(self)->look_at(edge); }, this);
     for (Thread* thread = t_.interpreter.threads; thread != nullptr; thread = thread->next_thread) {
-      for (Frame* frame = thread->frame; frame != nullptr; frame = frame->caller) traverse_frame(*frame, edges);
+      for (Frame* frame = innermost_frame(*thread); frame != nullptr; frame = caller_of(*frame))
+        traverse_frame(*frame, edges);
     }
     if (found_ != nullptr) return found_;
     Visitor holders([](Object& holder, void* visit) { traverse(holder, *static_cast<Visitor*>(visit)); }, &edges);

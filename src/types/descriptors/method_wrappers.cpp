@@ -2,6 +2,7 @@
 
 #include "bind/bind.h"
 #include "object/code.h"
+#include "object/jit.h"
 #include "object/type_setup.h"
 #include "types/descriptors/property.h"
 
@@ -13,6 +14,7 @@ const char* wrapper_kind(MethodWrapper& self) {
 }
 
 Result<void> initialize_method_wrapper(Thread& t, MethodWrapper& self, Object& callable) {
+  announce_change(self);
   self.callable = retain(callable);
   for (Literal name : {Literal("__module__"), Literal("__name__"), Literal("__qualname__"), Literal("__doc__"),
                        Literal("__annotations__")}) {

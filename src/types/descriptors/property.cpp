@@ -1,6 +1,7 @@
 #include "types/descriptors/property.h"
 
 #include "bind/bind.h"
+#include "object/jit.h"
 
 namespace imugi {
 namespace {
@@ -8,6 +9,7 @@ namespace {
 Result<void> initialize_property(Thread& t, Property& self, Object& getter, Object& setter, Object& deleter,
                                  Object& doc) {
   auto unless_none = [&](Object& value) { return t.is_none(value) ? nullptr : retain(value); };
+  announce_change(self);
   self.getter = unless_none(getter);
   self.setter = unless_none(setter);
   self.deleter = unless_none(deleter);

@@ -3,6 +3,7 @@
 #include "bind/bind.h"
 #include "object/code.h"
 #include "object/interpreter.h"
+#include "object/jit.h"
 
 namespace imugi {
 namespace {
@@ -63,6 +64,8 @@ Result<void> set_function_code(Thread& t, Function& self, Object* value) {
     return t.raise(exc::ValueError, "{}() requires a code object with {} free vars, not {}", *self.name, cells,
                    value->as<Code>().free_count);
   }
+  announce_change(self);
+  reveal_everything(t);  // A frame keeps its code alive, and a compiled call does not.
   self.code = retain(value->as<Code>());
   return {};
 }
@@ -74,6 +77,7 @@ Result<void> set_function_defaults(Thread& t, Function& self, Object* value) {
     return t.raise(exc::TypeError, "{} must be set to a {} object", kName.text, kind_name(T::kKind));
   TRY(value != nullptr ? audit(t, "object.__setattr__", self, kName.text, value)
                        : audit(t, "object.__delattr__", self, kName.text));
+  announce_change(self);
   self.*kField = retain(static_cast<T*>(value));
   return {};
 }

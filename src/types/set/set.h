@@ -67,11 +67,14 @@ struct Set : VarObject {
   void traverse(Visitor& visit);
   void clear();
 
- private:
   struct Place {
     SetEntry* entry;    // The key's own, or the free one that ended the search.
     SetEntry* deleted;  // The last deleted entry on the way, if any.
   };
+  // Adds a key that a search has just failed to find.
+  Result<void> add_at(Thread& t, Place place, Object& key, Hash hash);
+
+ private:
   Result<Place> locate(Thread& t, Object& key, Hash hash);
   void place_distinct(SetEntry entry);
   Result<void> rebuild(Thread& t, Size more_than);

@@ -116,6 +116,7 @@ Result<void> lay_out(Thread& t, Type& type, const NewFields& fields) {
     type.shape = static_cast<Shape*>(TRY(t.allocate_buffer(sizeof(Shape))));
     type.shape->count = 0;
     type.shape->slack = kFirstSlack;
+    type.shape->least_capacity = Shape::kMostNames;
   }
   return {};
 }
@@ -147,7 +148,8 @@ Result<void> wrap_implicitly(Thread& t, Dict& dict, Literal name, Type& wrapper)
 // Moves what belongs to the type itself out of the class body's namespace, and adds what is implied.
 Result<void> digest_namespace(Thread& t, Type& type) {
   Dict& dict = *type.attributes;
-  if (Object* module = t.frame != nullptr ? t.frame->globals().find(t, "__name__") : nullptr)
+  Frame* frame = innermost_frame(t);
+  if (Object* module = frame != nullptr ? frame->globals().find(t, "__name__") : nullptr)
     TRY(dict.set_default(t, t.name("__module__"), *module));
   if (Ref<> name = TRY(dict.pop(t, t.name("__qualname__")))) {
     if (!is<Str>(*name)) return t.raise(exc::TypeError, "type __qualname__ must be a str, not {}", *name->type);

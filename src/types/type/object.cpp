@@ -1,6 +1,7 @@
 // The type `object`.
 #include "bind/bind.h"
 #include "object/instance.h"
+#include "object/jit.h"
 #include "types/list/sort.h"
 #include "types/type/create.h"
 #include "types/type/introspection.h"
@@ -44,6 +45,8 @@ Result<void> set_object_class(Thread& t, Object& self, Object* value) {
   }
   TRY(check_same_layout(t, *self.type, *type, "__class__"));
   if (self.type->has(type_flag::kInlineAttributes)) TRY(instance_dict(t, self));  // The new class has another shape.
+  if (type->has(type_flag::kInlineAttributes)) note_capacity(*type, 0);
+  if (self.type->is_watched) announce_change(*self.type);
   if (type->is_class()) incref(type);
   if (Type* old = std::exchange(self.type, type); old->is_class()) decref(old);
   return {};

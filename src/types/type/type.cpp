@@ -55,7 +55,7 @@ Result<void> store_in_class(Thread& t, Type& type, Str& name, Object* value) {
   } else if (!TRY(dict.pop(t, name))) {
     return t.raise(exc::AttributeError, "type object '{}' has no attribute '{}'", type, name);
   }
-  type.modified();
+  type.modified(&name);
   update_slots_for(t, type, name);
   return {};
 }

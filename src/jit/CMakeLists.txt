@@ -1,0 +1,15 @@
+imugi_layer(jit imugi_interp)
+
+# Without asmjit, or for another processor, the interpreter runs everything.
+find_path(IMUGI_ASMJIT_INCLUDE_DIR asmjit/x86.h)
+find_library(IMUGI_ASMJIT_LIBRARY libasmjit.a)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND IMUGI_ASMJIT_INCLUDE_DIR AND IMUGI_ASMJIT_LIBRARY)
+  target_compile_definitions(imugi_jit PRIVATE IMUGI_HAS_TARGET ASMJIT_STATIC)
+  target_include_directories(imugi_jit SYSTEM PRIVATE ${IMUGI_ASMJIT_INCLUDE_DIR})
+  target_link_libraries(imugi_jit PRIVATE ${IMUGI_ASMJIT_LIBRARY})
+  set(IMUGI_JIT_ARCHIVES ${IMUGI_ASMJIT_LIBRARY} PARENT_SCOPE)
+else()
+  message(STATUS "There will be no JIT: it needs x86-64 and asmjit")
+  file(GLOB target_sources x64/*.cpp)
+  set_source_files_properties(${target_sources} PROPERTIES HEADER_FILE_ONLY ON)
+endif()

@@ -1,0 +1,71 @@
+// Dicts and sets. A key that is only looked for need not exist as an object.
+#include "jit/build/builder.h"
+#include "jit/run/quiet_helpers.h"
+
+namespace imugi::jit {
+
+// Quiet helpers count no steps, so under limits they get only what the interpreter does for free.
+bool Builder::is_quiet_key(Node* key, uint8_t sorts, Type& container) {
+  sorts = sorts_of(key, sorts);
+  if (t_.is_stoppable && (container.kind == Kind::Set || (sorts & ~(sort::kSmallInt | sort::kStr)) != 0)) return false;
+  return (sorts & ~(sort::kFloat | sort::kHuge)) != 0;
+}
+
+// The result is borrowed, and may be null or kUndecided.
+Node* Builder::look_up(const Lookups& lookups, Node* container, Node* key) {
+  constexpr size_t kLongestUnmade = 8;
+  auto number_of = [&](Node* value) {
+    return type_of(current(value)) == types_.integer ? known_number(current(value)) : nullptr;
+  };
+  key = current(key);
+  Node* found = nullptr;
+  if (Node* number = number_of(key)) {
+    found = call_quietly(lookups.by_int, Rep::Object, {container, number});
+  } else if (key->is(Virtual::Tuple) && state_.fields(key).size() <= kLongestUnmade) {
+    Nodes items(state_.fields(key).begin(), state_.fields(key).end());
+    int64_t ints = 0;
+    for (size_t i = 0; i < items.size(); ++i) {
+      Node* item_number = number_of(items[i]);
+      if (item_number == nullptr) continue;
+      items[i] = item_number;
+      ints |= int64_t{1} << i;
+    }
+    fill_row(items, false);
+    found = call_quietly(lookups.by_tuple, Rep::Object, {container, row(), word(std::ssize(items)), word(ints)});
+  } else {
+    found = call_quietly(lookups.by_object, Rep::Object, {container, real(key)});
+  }
+  found->flags = Node::kNullable;
+  return found;
+}
+
+Node* Builder::find_in(Node* container, Type& type, Node* key) {
+  using namespace quiet;
+  if (type.kind == Kind::Set)
+    return look_up({JIT_HELPER(set_find), JIT_HELPER(set_find_int), JIT_HELPER(set_find_tuple)}, container, key);
+  return look_up({JIT_HELPER(dict_find), JIT_HELPER(dict_find_int), JIT_HELPER(dict_find_tuple)}, container, key);
+}
+
+// Gives the value that it has replaced, which is owned and may be null.
+Node* Builder::store_in_dict(Node* dict, Node* key, Node* value) {
+  key = real(key);
+  Node* old = call_quietly(JIT_HELPER(quiet::dict_store), Rep::Object, {thread_, dict, key, real(value)});
+  old->flags = Node::kNullable;
+  require_done({Condition::NotEqual, old, word(quiet::kUndecided)});
+  state_.own(old);
+  return old;
+}
+
+void Builder::add_to_set(Node* set, Node* key) {
+  require_done(is_zero(call_quietly(JIT_HELPER(quiet::set_add), Rep::Word, {thread_, set, real(key)})));
+}
+
+void Builder::remove_from_set(Node* set, Node* key, bool must_find) {
+  using namespace quiet;
+  Node* removed = look_up({JIT_HELPER(set_take), JIT_HELPER(set_take_int), JIT_HELPER(set_take_tuple)}, set, key);
+  require_done({must_find ? Condition::Above : Condition::NotEqual, removed, word(kUndecided)});
+  state_.own(removed);
+  add_chore(removed);
+}
+
+}  // namespace imugi::jit
