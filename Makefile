@@ -33,7 +33,7 @@ demo:
 bench:
 	@tools/install-packages build bench
 	$(optimise)
-	python3 bench/run.py $(BENCH_FLAGS)
+	python3 bench/run.py --peer PyPy=/usr/bin/pypy3 $(BENCH_FLAGS)
 
 bench-embedding:
 	@tools/install-packages build bench

@@ -4,7 +4,7 @@ import math
 from html import escape
 
 COLOURS = ("#0b7285", "#e8590c", "#7048e8", "#2b8a3e", "#c2255c")
-TICKS = (0.25, 0.5, 1, 2, 4, 8, 16)
+TICKS = (0.25, 0.5, 1, 2, 4, 8, 16, 32)
 LEFT, PLOT_WIDTH, ROW_HEIGHT, TOP = 170, 540, 16, 58
 
 
@@ -33,8 +33,8 @@ def draw_chart(groups: dict[str, dict[str, dict[str, float]]], names: list[str])
         for workload, speed_ups in sorted(rows.items(), key=lambda row: -row[1][names[0]]):
             y += ROW_HEIGHT
             parts.append(text(LEFT - 10, y + 4, workload.replace("_", " "), 'text-anchor="end"'))
-            for name, speed_up in speed_ups.items():
-                x, colour = position(speed_up), colours[name]
+            for name in filter(speed_ups.__contains__, names):
+                x, colour = position(speed_ups[name]), colours[name]
                 parts.append(f'<path d="M{position(1)} {y}H{x}" stroke="{colour}" stroke-width="10"/>'
                              if name == names[0] else
                              f'<circle cx="{x}" cy="{y}" r="4" fill="{colour}" stroke="white"/>')

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Run each workload on Imugi, CPython and any peers in turn, check that they print the same, and compare them.
 
-Times are the best of several runs of the whole process. Every ratio comes from one invocation of this script.
+Times are the best of several runs of the whole process, but for the long runs, which are made once.
+Every ratio comes from one invocation of this script.
 """
 
 import argparse
@@ -15,7 +16,9 @@ from chart import draw_chart
 from measuring import Failed, Measurement, measure, run
 
 BENCH = Path(__file__).resolve().parent
-GROUPS = ("programs", "library")
+GROUPS = ("programs", "kernels", "library")
+INTERPRETER = "jit=off"
+LONG_RUN_SECONDS = 10
 START_UP_RUNS = 40
 START_UPS = {
     "-S -c pass": ("-S", "-c", "pass"),
@@ -33,18 +36,18 @@ class Row:
     memory: dict[str, float]
 
 
-def compare(script: Path, cpython: str, rivals: dict[str, str], runs: int) -> Row:
+def compare(script: Path, cpython: str, rivals: dict[str, str], runs: int, rounds: int) -> Row:
     reference: list[Measurement] = []
     found: dict[str, list[Measurement]] = {name: [] for name in rivals}
     for _ in range(runs):
-        reference.append(measure(cpython, script))
+        reference.append(measure(cpython, script, rounds=rounds))
         for name in list(found):
             try:
-                found[name].append(measure(rivals[name], script))
+                found[name].append(measure(rivals[name], script, rounds=rounds, jit=name != INTERPRETER))
                 if found[name][-1].output != reference[0].output:
                     raise Failed(f"{script.stem} printed\n{found[name][-1].output}and not\n{reference[0].output}")
             except Failed:
-                if name == "Imugi":
+                if name in ("Imugi", INTERPRETER):
                     raise
                 del found[name]
     theirs = min(reference)
@@ -71,16 +74,20 @@ def geometric_means(ratios: list[dict[str, float]]) -> dict[str, float]:
             for name in set().union(*ratios)}
 
 
-def run_group(group: str, scripts: list[Path], cpython: str, rivals: dict[str, str], runs: int) -> list[Row]:
+def run_group(group: str, scripts: dict[Path, int], cpython: str, rivals: dict[str, str], runs: int) -> list[Row]:
+    """`scripts` says how often each one's main() is to run."""
     names = list(rivals)
     print_heading(group, [f"{name} {what}" for what in ("speed", "memory") for name in names])
     rows = []
-    for script in scripts:
-        row = compare(script, cpython, rivals, runs)
+    for script, rounds in scripts.items():
+        row = compare(script, cpython, rivals, runs, rounds)
         print_cells(row.name, f"{row.cpython_seconds * 1000:.0f}", ratio_cells(names, row.speed_ups, row.memory))
         rows.append(row)
     means = geometric_means([row.speed_ups for row in rows]), geometric_means([row.memory for row in rows])
     print_cells("**geometric mean**", "", ratio_cells(names, *means))
+    if INTERPRETER in rivals:
+        gain, name = min((row.speed_ups["Imugi"] / row.speed_ups[INTERPRETER], row.name) for row in rows)
+        print(f"\nThe JIT gains least on {name}: {gain:.2f}x the speed of {INTERPRETER}.")
     return rows
 
 
@@ -108,12 +115,13 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--imugi", default=str(BENCH.parent / "build/imugi"))
     parser.add_argument("--cpython", default="/usr/bin/python3.11", help="an optimised CPython 3.11")
     parser.add_argument("--peer", action="append", default=[], metavar="[NAME=]PATH", help="another Python to compare")
+    parser.add_argument("--no-long-runs", action="store_true", help="leave out the ten-second runs of the programs")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="also draw the speed-ups")
     options = parser.parse_args()
     if options.runs < 1:
         parser.error("--runs must be at least 1")
-    options.rivals = {"Imugi": options.imugi}
+    options.rivals = {"Imugi": options.imugi, INTERPRETER: options.imugi}
     for peer in options.peer:
         name, _, path = peer.rpartition("=")
         if (name := name or Path(path).name) in options.rivals:
@@ -134,14 +142,19 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> None:
     options = parse_options()
-    groups = {group: run_group(group, scripts, options.cpython, options.rivals, options.runs)
+    groups = {group: run_group(group, dict.fromkeys(scripts, 1), options.cpython, options.rivals, options.runs)
               for group, scripts in options.scripts.items() if scripts}
+    rivals = {name: path for name, path in options.rivals.items() if name != INTERPRETER}
+    if "programs" in groups and not options.no_long_runs:
+        rounds = {script: max(round(LONG_RUN_SECONDS / row.cpython_seconds), 1)
+                  for script, row in zip(options.scripts["programs"], groups["programs"])}
+        run_group("programs, ten seconds", rounds, options.cpython, rivals, 1)
     if options.chart:
         speed_ups = {group: {row.name: row.speed_ups for row in rows} for group, rows in groups.items()}
-        options.chart.write_text(draw_chart(speed_ups, list(options.rivals)), encoding="utf-8")
+        options.chart.write_text(draw_chart(speed_ups, list(rivals)), encoding="utf-8")
     if not options.words:
-        run_start_ups(options.cpython, options.rivals)
-        run_large_ints(options.cpython, options.rivals)
+        run_start_ups(options.cpython, rivals)
+        run_large_ints(options.cpython, rivals)
         print(flush=True)
         subprocess.run([options.imugi, BENCH / "scaling.py"], check=True)
 

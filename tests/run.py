@@ -36,7 +36,7 @@ def load(path: Path) -> Case:
         source, _, listing = path.read_text("utf-8").partition(GOLDEN_SEPARATOR)
         if path.is_relative_to(TESTS / "jit"):
             definitions, _, call = source.rpartition("\n")
-            program = f"{definitions}\nfor _ in range(5000): {call}\nimport _imugi\nprint(end=_imugi.compiled_code(f.__code__))"
+            program = f"{definitions}\nfor _ in range(50_000): {call}\nimport _imugi\nprint(end=_imugi.compiled_code(f.__code__))"
             return Case(["-E", "-c", program], listing)
         return Case(["-c", source + "\nimport _imugi\nprint(end=_imugi.register_code(f.__code__))\n"], listing)
     output = path.with_suffix(".out")

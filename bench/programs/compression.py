@@ -69,6 +69,10 @@ def round_trip(data: bytes) -> bytes:
     return bytes(unpacked)
 
 
-text = bytes(97 + n * n % 251 % 26 for n in range(400_000))
-print(crc(round_trip(text)), crc(text * 3))
-print(sum(scramble(n, n * 31, [11, 22, 33, 44])[0] for n in range(40_000)))
+def main() -> None:
+    text = bytes(97 + n * n % 251 % 26 for n in range(400_000))
+    print(crc(round_trip(text)), crc(text * 3))
+    print(sum(scramble(n, n * 31, [11, 22, 33, 44])[0] for n in range(40_000)))
+
+
+main()

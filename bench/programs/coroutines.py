@@ -66,8 +66,12 @@ def run(tasks: deque[Coroutine[None, None, int]]) -> int:
     return total
 
 
-tasks: deque[Coroutine[None, None, int]] = deque()
-for room in range(1, 21):
-    first, second = Channel(room), Channel(room)
-    tasks.extend([produce(18_000, first), transform(first, second), consume(second)])
-print(run(tasks))
+def main() -> None:
+    tasks: deque[Coroutine[None, None, int]] = deque()
+    for room in range(1, 21):
+        first, second = Channel(room), Channel(room)
+        tasks.extend([produce(18_000, first), transform(first, second), consume(second)])
+    print(run(tasks))
+
+
+main()

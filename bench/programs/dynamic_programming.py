@@ -32,6 +32,10 @@ def count_primes(limit: int) -> int:
     return found
 
 
-print(edit_distance("".join("acgt"[n * n % 7 % 4] for n in range(900)), "gattaca" * 130))
-print(knapsack([(n * 37 % 91 + 5, n * 53 % 997) for n in range(500)], 6000))
-print(count_primes(1_500_000))
+def main() -> None:
+    print(edit_distance("".join("acgt"[n * n % 7 % 4] for n in range(900)), "gattaca" * 130))
+    print(knapsack([(n * 37 % 91 + 5, n * 53 % 997) for n in range(500)], 6000))
+    print(count_primes(1_500_000))
+
+
+main()

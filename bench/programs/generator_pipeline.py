@@ -32,5 +32,9 @@ def partitions(total: int, largest: int, parts: tuple[int, ...] = ()) -> Iterato
         yield from partitions(total - part, part, parts + (part,))
 
 
-print(sum(height - index % 7 for index, height in peaks(moving_sums(v for v in readings(1_200_000) if v % 5))))
-print(sum(len(parts) for parts in partitions(42, 42)))
+def main() -> None:
+    print(sum(height - index % 7 for index, height in peaks(moving_sums(v for v in readings(1_200_000) if v % 5))))
+    print(sum(len(parts) for parts in partitions(42, 42)))
+
+
+main()

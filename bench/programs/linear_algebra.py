@@ -46,8 +46,12 @@ def make(size: int) -> Matrix:
     return [[math.sin(i * j + 1) + (size if i == j else 0) for j in range(size)] for i in range(size)]
 
 
-print(round(sum(solve(make(280), [1.0] * 280)), 9))
-print(round(multiply(make(190), make(190))[7][9], 9))
-plate = make(300)
-diffuse(plate, 35)
-print(round(plate[150][150], 9))
+def main() -> None:
+    print(round(sum(solve(make(280), [1.0] * 280)), 9))
+    print(round(multiply(make(190), make(190))[7][9], 9))
+    plate = make(300)
+    diffuse(plate, 35)
+    print(round(plate[150][150], 9))
+
+
+main()

@@ -29,5 +29,9 @@ def chain_length(number: int) -> int:
     return steps
 
 
-table = smallest_factors(300_000)
-print(sum(totient(number, table) for number in range(1, len(table))), max(range(1, 30_000), key=chain_length))
+def main() -> None:
+    table = smallest_factors(300_000)
+    print(sum(totient(number, table) for number in range(1, len(table))), max(range(1, 30_000), key=chain_length))
+
+
+main()

@@ -26,7 +26,11 @@ def advance(bodies: list[Body], step: float) -> None:
         body.y += body.vy * step
 
 
-system = [Body(1.0, 0.0, 0.0)] + [Body(1e-4 * n, n * 1.3, n * 2.1) for n in range(1, 8)]
-for _ in range(40_000):
-    advance(system, 0.002)
-print([round(body.x, 9) for body in system])
+def main() -> None:
+    system = [Body(1.0, 0.0, 0.0)] + [Body(1e-4 * n, n * 1.3, n * 2.1) for n in range(1, 8)]
+    for _ in range(40_000):
+        advance(system, 0.002)
+    print([round(body.x, 9) for body in system])
+
+
+main()

@@ -80,5 +80,9 @@ def formula(depth: int, seed: int) -> str:
     return f"({formula(depth - 1, seed * 3 + 1)}{'+-*'[seed % 3]}{formula(depth - 1, seed * 7 + 2)})"
 
 
-results = [expression(formula(6, seed), 0) for seed in range(2000)]
-print(sum(result[0] for result in results if result), calls)
+def main() -> None:
+    results = [expression(formula(6, seed), 0) for seed in range(2000)]
+    print(sum(result[0] for result in results if result), calls)
+
+
+main()

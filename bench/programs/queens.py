@@ -18,4 +18,8 @@ def count(size: int, row: int, columns: set[int], rising: set[int], falling: set
     return found
 
 
-print([count(size, 0, set(), set(), set()) for size in range(4, 12)])
+def main() -> None:
+    print([count(size, 0, set(), set(), set()) for size in range(4, 12)])
+
+
+main()

@@ -60,5 +60,11 @@ def brightness(origin: Vector, direction: Vector, bounces: int) -> float:
 
 
 SIZE = 220
-print(round(sum(brightness(Vector(0, 0, 0), Vector(x / SIZE - 0.5, 0.5 - y / SIZE, 0.8).unit, 3)
-                for y in range(SIZE) for x in range(SIZE)), 6))
+
+
+def main() -> None:
+    print(round(sum(brightness(Vector(0, 0, 0), Vector(x / SIZE - 0.5, 0.5 - y / SIZE, 0.8).unit, 3)
+                    for y in range(SIZE) for x in range(SIZE)), 6))
+
+
+main()

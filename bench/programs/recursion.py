@@ -41,7 +41,11 @@ def first_player_wins(piles: tuple[int, ...]) -> bool:
     return False
 
 
-print(towers(20, list(range(20)), [], []))
-print(partitions(46, 46))
-print(merge_sort([n * 7919 % 100003 for n in range(150_000)])[::30_000])
-print(first_player_wins((2, 3, 4, 5, 1)))
+def main() -> None:
+    print(towers(20, list(range(20)), [], []))
+    print(partitions(46, 46))
+    print(merge_sort([n * 7919 % 100003 for n in range(150_000)])[::30_000])
+    print(first_player_wins((2, 3, 4, 5, 1)))
+
+
+main()

@@ -25,5 +25,11 @@ def cheapest(costs: dict[Point, int], start: Point, goal: Point) -> int:
 
 
 SIZE = 240
-ground = {(x, y): 1 + (x * x + 3 * x * y + y) % 9 for x in range(SIZE) for y in range(SIZE)}
-print([cheapest(ground, (0, y), (SIZE - 1, SIZE - 1 - y)) for y in (0, 60, 180, 239)])
+
+
+def main() -> None:
+    ground = {(x, y): 1 + (x * x + 3 * x * y + y) % 9 for x in range(SIZE) for y in range(SIZE)}
+    print([cheapest(ground, (0, y), (SIZE - 1, SIZE - 1 - y)) for y in (0, 60, 180, 239)])
+
+
+main()

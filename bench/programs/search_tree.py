@@ -44,7 +44,11 @@ def total(tree: Tree) -> int:
     return total(tree.left) + tree.key + total(tree.right) if tree else 0
 
 
-root: Tree = None
-for n in range(40_000):
-    root = insert(root, n * 7919 % 100_003)
-print(height(root), total(root))
+def main() -> None:
+    root: Tree = None
+    for n in range(40_000):
+        root = insert(root, n * 7919 % 100_003)
+    print(height(root), total(root))
+
+
+main()

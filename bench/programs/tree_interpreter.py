@@ -74,16 +74,20 @@ class Loop(Node):
             return 0
 
 
-n = Variable("n")
-collatz = Loop(
-    If(Binary(lambda a, b: a == b, n, Number(1)), Stop(), Number(0)),
-    Assign("n", If(Binary(lambda a, b: a % b, n, Number(2)),
-                   Binary(lambda a, b: a + b, Binary(lambda a, b: a * b, n, Number(3)), Number(1)),
-                   Binary(lambda a, b: a // b, n, Number(2)))),
-    Assign("steps", Binary(lambda a, b: a + b, Variable("steps"), Number(1))),
-)
-variables = {"steps": 0}
-for start in range(1, 5000):
-    variables["n"] = start
-    collatz.run(variables)
-print(variables["steps"])
+def main() -> None:
+    n = Variable("n")
+    collatz = Loop(
+        If(Binary(lambda a, b: a == b, n, Number(1)), Stop(), Number(0)),
+        Assign("n", If(Binary(lambda a, b: a % b, n, Number(2)),
+                       Binary(lambda a, b: a + b, Binary(lambda a, b: a * b, n, Number(3)), Number(1)),
+                       Binary(lambda a, b: a // b, n, Number(2)))),
+        Assign("steps", Binary(lambda a, b: a + b, Variable("steps"), Number(1))),
+    )
+    variables = {"steps": 0}
+    for start in range(1, 5000):
+        variables["n"] = start
+        collatz.run(variables)
+    print(variables["steps"])
+
+
+main()

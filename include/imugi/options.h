@@ -41,6 +41,7 @@ struct Options {
   std::filesystem::path library = {};                   // The standard library, if it is not where Imugi put it.
   // Fixes the hashes of strings, and so the order of sets and the count of steps. Without it they are random.
   std::optional<uint32_t> hash_seed = 0;
+  bool jit = true;  // Whether hot code may be compiled to machine code.
 };
 
 }  // namespace IMUGI_NAMESPACE

@@ -53,6 +53,7 @@ Config make_config(const Options& options, const char* built_with_library) {
   config.prefix = fs::path(config.library_directory).parent_path().parent_path();
   for (const fs::path& folder : options.module_path) config.search_path.push_back(real_path(folder, "for modules"));
   config.hash_seed = options.hash_seed;
+  config.jit = options.jit;
   if (options.memory_limit) config.memory_limit = std::min<size_t>(*options.memory_limit, kMaxSize);
   config.import_site = config.user_site = config.write_bytecode = config.use_environment = false;
   config.is_stoppable = config.utf8_mode = config.isolated = config.safe_path = true;

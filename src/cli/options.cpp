@@ -69,6 +69,7 @@ constexpr const char* kExtrasHelp = R"(Options for -X:
   -X faulthandler           print the stack after a crash (PYTHONFAULTHANDLER)
   -X importtime             print how long each import takes (PYTHONPROFILEIMPORTTIME)
   -X int_max_str_digits=N   limit conversion between int and str; 0 lifts the limit (PYTHONINTMAXSTRDIGITS)
+  -X jit=WORD,...           off; always or stress[:SEED], for testing; report; perf (IMUGI_JIT)
   -X no_debug_ranges        keep no columns in code objects, so tracebacks have no carets (PYTHONNODEBUGRANGES)
   -X pycache_prefix=PATH    keep .pyc files under this folder (PYTHONPYCACHEPREFIX)
   -X tracemalloc[=N]        trace allocations, N frames deep (PYTHONTRACEMALLOC)

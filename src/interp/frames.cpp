@@ -97,7 +97,7 @@ Result<Frame*> open_frame(Thread& t, Function& function, const Args& args, Objec
   return frame;
 }
 
-Result<Ref<Generator>> allocate_generator(Thread& t, Function& function, Code& code) {
+[[gnu::flatten]] Result<Ref<Generator>> allocate_generator(Thread& t, Function& function, Code& code) {
   Type& type = (code.flags & code_flag::kCoroutine) != 0        ? *t.types.coroutine
                : (code.flags & code_flag::kAsyncGenerator) != 0 ? *t.types.async_generator
                                                                 : *t.types.generator;

@@ -69,6 +69,7 @@ std::unique_ptr<Unit> Engine::compile(Thread& t, History& history, Entrance entr
     Request request{t, options_, tickets_, assumptions_, unbound, *unit, is_frugal};
     Builder builder(request, graph);
     if (Heap::Unlimited unlimited(t.heap); !builder.run()) continue;
+    remove_needless_phis(graph);
     remove_dead_code(graph);
     if (listing != nullptr && kind == JitListing::Graph) *listing = print(graph);
     reason = "there is no room for its code";
@@ -76,6 +77,7 @@ std::unique_ptr<Unit> Engine::compile(Thread& t, History& history, Entrance entr
       return nullptr;
     unit->pool = std::move(graph.pool);
     unit->patience = options_.is_eager ? 2 : 30 + static_cast<int>(graph.node_count() / 8);
+    if (entrance == Entrance::Call && listing == nullptr) history.compiled_size = graph.node_count();
     for (History* part : builder.inlined()) report_.note(*part, nullptr);
     return unit;
   }

@@ -43,6 +43,7 @@ class Engine final : public Jit {
   Object unbound;
 
  private:
+  using Clock = std::chrono::steady_clock;
   struct Located {
     Unit* unit;
     ExitPoint* exit;
@@ -53,6 +54,7 @@ class Engine final : public Jit {
   // Gives the countdown until the JIT wants to hear of this place again, or zero if it now has machine code.
   int consider(Thread& t, Code& code, Entrance entrance, int start);
   bool prefers_other_entrance(Thread& t, History& history, int header);
+  bool is_worth_compiling(History& history, Record& start) const;
   int delay_after(const Record& start) const;
 
   // --- exits.cpp ---
@@ -84,6 +86,8 @@ class Engine final : public Jit {
   std::unordered_map<Code*, std::unique_ptr<History>> histories_;
   std::map<const uint8_t*, Unit*> units_;  // By the start of their code.
   const char* standstill_ = nullptr;       // Why nothing more is compiled.
+  Clock::time_point born_ = Clock::now();
+  Clock::duration time_compiling_{};
   void* reserve_ = nullptr;
   std::minstd_rand stress_random_;
   int32_t stress_countdown_ = 0;

@@ -8,8 +8,8 @@ namespace imugi::jit {
 
 namespace {
 
-// An exit takes about a twentieth of this. Code that cannot help exiting more often is not worth its keep.
-constexpr auto kShortestRun = std::chrono::microseconds(4);
+// An exit takes about 0.3 microseconds. Code that cannot help exiting more often is not worth its keep.
+constexpr std::chrono::microseconds kShortestRun(16), kShortestRunWithLoops(4);
 constexpr int kExitsPerMeasurement = 256;
 
 History& history_at(const Place& place) { return *place.code->executables[0]->history; }
@@ -44,8 +44,9 @@ FrameLink Engine::reveal(Activation& activation) {
     if (at.exit->reason == Reason::Unusual) {
       learn_from(at);
     } else {
-      count_lasting_exit(at, at.exit->kind == ExitPoint::Kind::Release ? "it keeps running finalisers"
-                                                                       : "its frame keeps being looked at");
+      count_lasting_exit(at, at.exit->kind == ExitPoint::Kind::Release
+                                 ? "it keeps running finalisers"
+                                 : "tracebacks or other code keep needing its frame");
     }
   }
   return activation.rebuilt->innermost;
@@ -106,6 +107,8 @@ void Engine::handle_exit(Thread& t, Activation& activation, uintptr_t result) {
     engine.count_lasting_exit(at, at.exit->reason == Reason::Raised
                                       ? "it keeps raising exceptions"
                                       : "it keeps using an instruction that is not compiled");
+  } else if (at.unit->entrance == Entrance::Loop) {
+    engine.count_lasting_exit(at, nullptr);
   }
 }
 
@@ -133,12 +136,15 @@ void Engine::learn_from(Located at) {
   discard(unit);
 }
 
+// There is no reason to give for a loop that is merely short. Its function will be compiled instead.
 void Engine::count_lasting_exit(Located at, const char* reason) {
   Unit& unit = *at.unit;
   if (options_.is_eager || unit.lasting_exits++ % kExitsPerMeasurement != 0) return;
-  auto now = std::chrono::steady_clock::now();
-  if (now - std::exchange(unit.counted_since, now) > kShortestRun * kExitsPerMeasurement) return;
+  Clock::time_point now = Clock::now();
   History& culprit = history_at(*place_at(unit, *at.exit));
+  auto shortest = culprit.loops.empty() ? kShortestRun : kShortestRunWithLoops;
+  if (now - std::exchange(unit.counted_since, now) > shortest * kExitsPerMeasurement) return;
+  if (reason == nullptr) return discard(unit);
   if (&culprit == &unit.history) return refuse(culprit, reason);
   culprit.may_be_inlined = false;
   discard(unit);

@@ -1,6 +1,7 @@
 // What is compiled, and when. A place that has been passed often is first recorded for a while, and then compiled.
 #include "interp/tiering.h"
 
+#include <algorithm>
 #include "jit/engine.h"
 
 namespace imugi::jit {
@@ -34,8 +35,15 @@ History* Engine::warm(Thread& t, Code& code) {
   }
   watch(code);
   executable.history->start_recording();
-  executable.history->records[0].flags |= Record::kIsPrimed;
   executable.countdown = options_.is_eager ? 0 : kRecordingTime;
+  for (uint32_t index = 0; index < executable.unit_count; index += executable.entry()[index].width) {
+    Instruction& gate = executable.entry()[index];
+    if (gate.is(Op::Yield) || gate.is(Op::MakeGenerator))
+      executable.history->records[index].last_countdown = static_cast<uint16_t>(gate.cache().countdown);
+  }
+  Record& first = executable.history->records[0];
+  first.flags |= Record::kIsPrimed;
+  if (!executable.entry()->is(Op::MakeGenerator)) first.last_countdown = static_cast<uint16_t>(executable.countdown);
   return executable.history;
 }
 
@@ -52,33 +60,63 @@ int Engine::consider(Thread& t, Code& code, Entrance entrance, int start) {
   bool is_ready = was_warm && (record.has(Record::kIsPrimed) || record.has(Record::kIsCommon));
   record.flags |= Record::kIsPrimed;
   int recording_time = options_.is_eager ? 1 : kRecordingTime;
-  if (!is_ready || (entrance == Entrance::Loop && prefers_other_entrance(t, *history, start))) return recording_time;
+  if (!is_ready) return recording_time;
   if (entrance == Entrance::Call && (code.flags & code_flag::kOptimized) == 0) return kNever;
   if (record.compilations == kMostCompilations) {
-    if (history->units.empty()) report_.note(*history, "what it assumed kept changing");
+    if (history->units.empty()) refuse(*history, "what it assumed kept changing");
     return kNever;
   }
+  if (entrance == Entrance::Loop && prefers_other_entrance(t, *history, start)) return kRecordingTime;
+  if (!is_worth_compiling(*history, record)) return kRecordingTime;
   ++record.compilations;
-  return install(t, *history, entrance, start) ? 0 : kNever;
+  record.credit = 0;
+  Clock::time_point began = Clock::now();
+  bool is_installed = install(t, *history, entrance, start);
+  time_compiling_ += Clock::now() - began;
+  return is_installed ? 0 : kNever;
+}
+
+// Compiling gets a small share of the time. Beyond that, a place must earn it by being passed, and the more so if that
+// happens in a short while, since then it is where the time goes.
+bool Engine::is_worth_compiling(History& history, Record& start) const {
+  using namespace std::chrono_literals;
+  constexpr auto kAllowance = 2ms, kShortWhile = 8ms;
+  constexpr auto kTimePerInstruction = 25us;
+  constexpr int kShare = 50, kLeastPrice = 8, kInstructionsPerCredit = 10, kCreditWhenBusy = 4;
+  auto size = std::ranges::count_if(history.records, [](const Record& record) { return record.has(Record::kHasRun); });
+  Clock::duration age = Clock::now() - born_;
+  if (options_.is_eager || time_compiling_ + size * kTimePerInstruction <= kAllowance + age / kShare) return true;
+  auto now = static_cast<uint16_t>(age / 1ms);
+  bool is_busy = static_cast<uint16_t>(now - std::exchange(start.last_hot, now)) <= kShortWhile.count();
+  start.credit += is_busy ? kCreditWhenBusy : 1;
+  return start.credit >= kLeastPrice + size / kInstructionsPerCredit;
 }
 
 // A loop that is soon over is best entered with its function, or where its generator resumes.
 bool Engine::prefers_other_entrance(Thread& t, History& history, int header) {
-  Record& record = history.records[header];
-  if (record.has(Record::kWasDeferred) || options_.is_eager) return false;
-  record.flags |= Record::kWasDeferred;
-  bool yields = false;
+  constexpr int kFewestEntries = 4;
+  if (options_.is_eager) return false;
+  bool is_preferred = false;
+  auto offer = [&](Entrance entrance, int start, int32_t& countdown) {
+    Record& record = history.records[start];
+    if (find_unit(history, entrance, start) != nullptr || countdown > kMuchLater) return;
+    auto entries = static_cast<uint16_t>(record.last_countdown - countdown);
+    if (entries >= kFewestEntries) {
+      record.flags |= Record::kIsPrimed;
+      countdown = consider(t, history.code, entrance, start);
+      is_preferred = true;
+    }
+    record.last_countdown = static_cast<uint16_t>(countdown);
+  };
   Instruction* entry = history.executable.entry();
-  for (int index = header; index < history.loop_at(header)->end; index += entry[index].width) {
-    if (!entry[index].is(Op::Yield) || !history.records[index].has(Record::kHasRun)) continue;
-    history.records[index].flags |= Record::kIsPrimed;
-    entry[index].cache().countdown = 0;
-    yields = true;
+  bool is_generator = false;
+  for (int index = 0; index < history.loop_at(header)->end; index += entry[index].width) {
+    is_generator = is_generator || entry[index].is(Op::MakeGenerator);
+    if (entry[index].is(Op::MakeGenerator) || (entry[index].is(Op::Yield) && index >= header))
+      offer(Entrance::Resumption, index, entry[index].cache().countdown);
   }
-  int32_t& countdown = history.executable.countdown;
-  if (yields || is_compiled(history.code) || countdown > kRecordingTime - 2) return yields;
-  countdown = consider(t, history.code, Entrance::Call, 0);
-  return countdown == 0;
+  if (!is_generator) offer(Entrance::Call, 0, history.executable.countdown);
+  return is_preferred;
 }
 
 void Engine::call_is_hot(Thread& t, Frame& frame) {

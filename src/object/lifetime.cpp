@@ -52,7 +52,12 @@ bool finalize_dying(Thread& t, Object& object) {
   if (!object->type->has(type_flag::kCollected)) return dismantle(running, *object);
   if ((object->type == running.types.generator || object->type == running.types.coroutine) &&
       object->as<Generator>().state == Generator::State::Finished && !running.collector.remembers_finalized()) {
-    return destroy_native_container(object);
+    auto& generator = object->as<Generator>();
+    if (generator.weak_references.first != nullptr || generator.origin_or_finalizer || generator.handled.value)
+      return destroy_native_container(object);
+    untrack_dying(running.collector, generator);
+    EdgeClearer()(generator.code, generator.name, generator.qualified_name);
+    return Heap::free(&CollectorLinks::of(generator));
   }
   destroy_container(object, [object](Thread& t) { dismantle(t, *object); });
 }

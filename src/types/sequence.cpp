@@ -4,17 +4,25 @@
 
 namespace imugi {
 
-Result<bool> is_less_slowly(Thread& t, Object& left, Object& right) {
-  // Tuples such as (priority, task) are usually decided by their first items.
-  if (left.type == t.types.tuple && right.type == t.types.tuple) {
-    Tuple &a = left.as<Tuple>(), &b = right.as<Tuple>();
-    Order order = Order::Equal;
-    for (Size i = 0; order == Order::Equal; ++i) {
-      if (i == a.size || i == b.size) return a.size < b.size;
-      if (&a[i] != &b[i]) order = quick_order(t, a[i], b[i]);
-    }
-    if (order != Order::Unknown) return order == Order::Less;
+namespace {
+
+// Tuples such as (priority, (x, y)) are usually decided by their first items.
+Order tuple_order(Thread& t, Object& left, Object& right, int levels) {
+  if (left.type != t.types.tuple || right.type != t.types.tuple || levels == 0) return Order::Unknown;
+  Tuple &a = left.as<Tuple>(), &b = right.as<Tuple>();
+  for (Size i = 0; i < a.size && i < b.size; ++i) {
+    if (&a[i] == &b[i]) continue;
+    Order order = quick_order(t, a[i], b[i]);
+    if (order == Order::Unknown && !t.is_stoppable) order = tuple_order(t, a[i], b[i], levels - 1);
+    if (order != Order::Equal) return order;
   }
+  return a.size < b.size ? Order::Less : a.size > b.size ? Order::Greater : Order::Equal;
+}
+
+}  // namespace
+
+Result<bool> is_less_slowly(Thread& t, Object& left, Object& right) {
+  if (Order order = tuple_order(t, left, right, 2); order != Order::Unknown) return order == Order::Less;
   return compare_truth(t, *retain(left), *retain(right), CompareOp::Less);
 }
 

@@ -72,6 +72,7 @@ def main() -> int:
     parser.add_argument("--imugi", type=Path, default=BUILD / "imugi")
     parser.add_argument("--reference", type=Path, default="/usr/bin/python3.11", help="the CPython that owns the suite")
     parser.add_argument("--out", type=Path, default=BUILD / "conformance", help="where results and tracebacks go")
+    parser.add_argument("--jit", metavar="MODE", default="on", help="the value of -X jit: off, always or stress")
     add_running_options(parser)
     options = parser.parse_args()
     for program in options.imugi, options.reference:
@@ -90,7 +91,7 @@ def main() -> int:
 
     with open_sandbox() as sandbox, ThreadPoolExecutor(options.jobs) as pool:
         print(f"Running {sandbox.isolation.description}; tracebacks go to {options.out}/MODULE.log", flush=True)
-        imugi = Runner(sandbox, sandbox.install([str(options.imugi.absolute())], options.suite),
+        imugi = Runner(sandbox, sandbox.install([str(options.imugi.absolute()), f"-Xjit={options.jit}"], options.suite),
                        options.out, options.timeout)
         cpython = Runner(sandbox, [str(options.reference.absolute())], options.out / "cpython", options.timeout)
 

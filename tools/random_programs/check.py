@@ -22,7 +22,7 @@ ADDRESS = re.compile(r"0x[0-9a-f]{6,}")
 def outcomes(command: list[str], sources: list[str]) -> list[str]:
     """A line for each program, up to one that crashes or hangs."""
     try:
-        done = subprocess.run([*command, "-W", "ignore", str(HERE / "execute.py")], capture_output=True, timeout=300,
+        done = subprocess.run([*command, "-W", "ignore", str(HERE / "execute.py")], capture_output=True, timeout=40,
                               input=json.dumps([PRELUDE, *sources]), encoding="utf-8")
     except subprocess.TimeoutExpired:
         return [json.dumps(["a program of this batch hangs"])]

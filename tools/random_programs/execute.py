@@ -5,6 +5,7 @@ import json
 import marshal
 import math
 import sys
+from array import array
 from collections.abc import Callable
 
 
@@ -19,7 +20,8 @@ def run(prelude: bytes, source: str) -> str:
         while entry is not None:
             lines.append(entry.tb_lineno)
             entry = entry.tb_next
-        log(type(error).__name__, str(error), lines)
+        # Once CPython has fused two instructions, it gives the line of the first for an unbound local in the second.
+        log(type(error).__name__, str(error), lines[:-1] if isinstance(error, UnboundLocalError) else lines)
 
     def attempt(function: Callable[[], object]) -> None:
         try:
@@ -28,7 +30,7 @@ def run(prelude: bytes, source: str) -> str:
             note(error)
 
     names = dict(log=log, note=note, attempt=attempt, seen=set(), NAN=math.nan, INF=math.inf, sqrt=math.sqrt,
-                 sin=math.sin, floor=math.floor, getrefcount=sys.getrefcount, getframe=sys._getframe)
+                 sin=math.sin, array=array, floor=math.floor, getrefcount=sys.getrefcount, getframe=sys._getframe)
     # Each program gets code objects of its own, since the JIT gives up on those that keep changing.
     exec(marshal.loads(prelude), names)
     exec(compile(source, "<program>", "exec"), names)

@@ -118,6 +118,7 @@ class Builder : Merges {
   void guard_one_of(Node* value, const std::vector<Type*>& types);
   Object* class_attribute(Type& type, Str& name, bool& is_sure);
   bool lacks(Type& type, std::initializer_list<Literal> names);
+  Type& acting_as(Type& type, std::initializer_list<Literal> names);
   Function* python_method(Type& type, Literal name);
 
   // --- instructions.cpp, general.cpp ---
@@ -194,6 +195,7 @@ class Builder : Merges {
   Node* character_for(Node* code_point);
   std::optional<Member> raw_item_of(Type& type);
   Node* raw_items(Node* container, Type& type);
+  Node* spread_slice();
   Strategy plan_get_item(Type& type);
   Strategy plan_set_item(Type& type);
   void store_raw_item(Type& type, Member item);
@@ -203,8 +205,10 @@ class Builder : Merges {
   void pop_last(Node* list);
   Strategy plan_unpack(Type& type);
   bool is_quiet_key(Node* key, uint8_t sorts, Type& container);
-  Node* look_up(const Lookups& lookups, Node* container, Node* key);
-  Node* find_in(Node* container, Type& type, Node* key);
+  Node* look_up(const Lookups& lookups, Rep rep, Node* container, Node* key);
+  Fact lookup_fact(Node* dict, Node* key);
+  Node* find_in(Node* container, Type& type, Node* key, bool must_find);
+  void set_dict_item();
   Node* store_in_dict(Node* dict, Node* key, Node* value);
   void add_to_set(Node* set, Node* key);
   void remove_from_set(Node* set, Node* key, bool must_find);
@@ -261,6 +265,7 @@ class Builder : Merges {
   bool choose_extreme(const Nodes& arguments, CompareOp comparison);
   Node* select_int(Test test, Node* if_true, Node* if_false);
   bool is_spent(Node* value);
+  void measure(Node* object);
   void test_instance(Node* object, Node* classes);
 
   std::deque<Scope> scopes_;

@@ -1,6 +1,7 @@
 // Subscripts, displays and unpacking.
 #include "interp/general.h"
 #include "jit/build/builder.h"
+#include "jit/run/helpers.h"
 #include "jit/run/objects.h"
 #include "jit/run/quiet_helpers.h"
 
@@ -50,7 +51,7 @@ Node* Builder::position_in(Type& type) {
 }
 
 Node* Builder::character_for(Node* code_point) {
-  for (char32_t character = 0; character < 256 && t_.singletons.latin1_characters[255] == nullptr; ++character) {
+  for (char32_t character = 0; character < 256; ++character) {
     if (Str::from_character(t_, character).failed()) throw std::bad_alloc();
   }
   Node* text = load(address(t_.singletons.latin1_characters, "latin1"), member::kLatin1, code_point);
@@ -88,22 +89,28 @@ Node* Builder::raw_items(Node* container, Type& type) {
   return load(container, member::kArrayData);
 }
 
+// Operand b's start, stop and step go to the row.
+Node* Builder::spread_slice() {
+  std::span<Node* const> parts = state_.fields(b());
+  fill_row({parts.begin(), parts.end()}, false);
+  return row();
+}
+
 Builder::Strategy Builder::plan_get_item(Type& type) {
+  if (b()->is(Virtual::Slice) && is_indexed(type)) {
+    return {[this, &type] {
+      if (real(a()); !b()->is(Virtual::Slice)) return general();
+      give_call(JIT_HELPER(helper::load_slice), {a(), spread_slice()}, record().is_usual() ? Node::kCalm : 0, &type);
+    }};
+  }
   if (Function* method = python_method(type, "__getitem__"))
     return {special_call(method, {a(), b()}, Then::Give, Expect::Value, false)};
   if (type.kind == Kind::Dict && type.slots.get_item == types_.dict->slots.get_item && lacks(type, {"__getitem__"}) &&
       is_quiet_key(b(), record().sorts[1], type)) {
-    return {[this, &type] {
-      Node* found = find_in(a(), type, b());
-      require({Condition::Above, found, word(quiet::kUndecided)});
-      found->flags &= ~Node::kNullable;
-      give(found);
-    }};
+    return {[this, &type] { give(load(find_in(a(), type, b(), true), member::kDictValue)); }};
   }
-  // A named tuple is indexed as any other.
-  bool is_tuple =
-      type.kind == Kind::Tuple && type.slots.get_item == types_.tuple->slots.get_item && lacks(type, {"__getitem__"});
-  if ((!is_tuple && !is_indexed(type)) || !has_index()) return {};
+  Type& sequence = acting_as(type, {"__getitem__"});
+  if (!is_indexed(sequence) || !has_index()) return {};
   if (std::optional<Member> item = raw_item_of(type)) {
     return {[this, &type, item] {
       Node* position = position_in(type);
@@ -111,7 +118,7 @@ Builder::Strategy Builder::plan_get_item(Type& type) {
     }};
   }
   if (is_array(type)) return {};
-  return {[this, &sequence = is_tuple ? *types_.tuple : type] {
+  return {[this, &sequence] {
     if (&sequence == types_.str) require({Condition::Equal, load(a(), member::kTextWidth), word(1)});
     Node* position = position_in(sequence);
     give(item_at(a(), sequence, position));
@@ -135,20 +142,22 @@ void Builder::store_raw_item(Type& type, Member item) {
 }
 
 Builder::Strategy Builder::plan_set_item(Type& type) {
+  if (b()->is(Virtual::Slice) && &type == types_.list) {
+    return {[this] {
+      if (real(c()); !b()->is(Virtual::Slice)) return general();
+      call(JIT_HELPER(helper::store_slice), Rep::None, {a(), spread_slice(), c()}, Then::Next);
+      finish();
+    }};
+  }
   if (Function* method = python_method(type, "__setitem__"))
     return {special_call(method, {a(), b(), c()}, Then::Next, Expect::Nothing, true)};
   if (type.kind == Kind::Dict && type.slots.set_item == types_.dict->slots.set_item && lacks(type, {"__setitem__"}) &&
       is_quiet_key(b(), record().sorts[1], type)) {
-    return {[this] {
-      Node* old = store_in_dict(a(), b(), c());
-      consume_operands();
-      add_first_chore(old);
-      finish();
-    }};
+    return {[this] { set_dict_item(); }};
   }
   if (!has_index()) return {};
   if (std::optional<Member> item = raw_item_of(type)) return {[this, &type, item] { store_raw_item(type, *item); }};
-  if (&type != types_.list) return {};
+  if (&acting_as(type, {"__setitem__"}) != types_.list) return {};
   return {[this] {
     Node* position = position_in(*types_.list);
     Node *old = item_at(a(), *types_.list, position), *items = load(a(), member::kListItems), *value = c();
@@ -182,7 +191,13 @@ void Builder::build_sequence() {
     hand_over(items[i]);
     initialise(load(list, member::kListItems), member::kListItem, items[i], word(i));
   }
-  give(list);
+  add_chore(list, Duty::Store, ip().dst);
+  await(Then::Next);
+  do_chores();
+  // No object that the interpreter would make and drop has brought the collector's turn forward.
+  await(Then::Collect);
+  may_exit(emit(Ir::Poll, Rep::None, {}), Reason::Routine);
+  go_on();
 }
 
 // The instruction must finish at once.
@@ -212,9 +227,9 @@ void Builder::pop_last(Node* list) {
 }
 
 Builder::Strategy Builder::plan_unpack(Type& type) {
-  bool is_tuple = type.kind == Kind::Tuple && type.slots.iter == types_.tuple->slots.iter && lacks(type, {"__iter__"});
-  if (!is_tuple && &type != types_.list) return {};
-  return {[this, &type, &layout = is_tuple ? *types_.tuple : type] {
+  Type& layout = acting_as(type, {"__iter__"});
+  if (&layout != types_.tuple && &layout != types_.list) return {};
+  return {[this, &type, &layout] {
     Node* sequence = a();
     require({Condition::Equal, size_of(sequence, layout), word(ip().b)});
     vacate_operands();

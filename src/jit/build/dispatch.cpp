@@ -160,6 +160,12 @@ bool Builder::lacks(Type& type, std::initializer_list<Literal> names) {
   });
 }
 
+// The list or tuple that a subclass is, as far as these methods go; otherwise the type itself.
+Type& Builder::acting_as(Type& type, std::initializer_list<Literal> names) {
+  Type* base = type.kind == Kind::List ? types_.list : type.kind == Kind::Tuple ? types_.tuple : nullptr;
+  return base != nullptr && type.native_spec == base->spec && lacks(type, names) ? *base : type;
+}
+
 Function* Builder::python_method(Type& type, Literal name) {
   bool is_sure = type.is_class();
   Object* found = class_attribute(type, t_.name(name), is_sure);

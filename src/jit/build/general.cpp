@@ -144,7 +144,7 @@ void Builder::general_stack_operation() {
   bool makes_text = opcode == Opcode::BuildString;
   call(JIT_HELPER(helper::run_on_row), Rep::None,
        {address(operation.address, operation.name), row(before), word(argument), constant(&code()), called}, Then::Next,
-       makes_text || opcode == Opcode::BuildSlice ? Node::kCalm : 0);
+       makes_text ? Node::kCalm : 0);
   collect_row();
   if (makes_text && argument != 1) state_.slots().back().value->type = types_.str;
   finish();

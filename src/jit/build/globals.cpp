@@ -35,7 +35,7 @@ Node* Builder::entry_of(Dict& dict, Str& name) {
   Size position = dict.position_of(t_, name, name.hash()).take();
   if (assume(dict, name.hash())) return position >= 0 ? constant(dict.entry(position).value) : null();
   if (position < 0 || !assume(dict, Jit::kLayout)) return nullptr;
-  return load(address(&dict.entry(position).value, label_for(name)), member::kGlobal);
+  return load(address(&dict.entry(position).value, label_for(name)), member::kDictValue);
 }
 
 void Builder::load_global() {
@@ -57,7 +57,7 @@ void Builder::store_global() {
                          &globals->entry(globals->position_of(t_, name(), name().hash()).take()).value));
   vacate_operands();
   await(Then::Next);
-  replace_reference(place, member::kGlobal, nullptr, old, value);
+  replace_reference(place, member::kDictValue, nullptr, old, value);
   finish();
 }
 

@@ -2,7 +2,6 @@
 #include "interp/tiering.h"
 #include "jit/build/builder.h"
 #include "jit/run/objects.h"
-#include "jit/run/quiet_helpers.h"
 
 namespace imugi::jit {
 
@@ -10,7 +9,9 @@ namespace {
 
 // These count the instructions that have run.
 constexpr int kTiny = 12, kLargestRecursive = 24, kLargestWithLoops = 60, kLargest = 120, kLargestComprehension = 250;
-constexpr size_t kMostNodes = 2500;
+// The second also counts attempts at loops that were thrown away.
+constexpr size_t kMostNodes = 1600, kMostWork = 4000;
+constexpr size_t kLargestCompiled = 600;
 // Each level may count twice against the recursion limit.
 constexpr int kDeepest = 8;
 static_assert(2 * (kDeepest + 1) < kRecursionMargin);
@@ -54,11 +55,8 @@ Node* Builder::default_value(Node* function, Code& code, int parameter) {
     return item_at(defaults, *types_.tuple, position);
   }
   if (function->is(Ir::Virtual)) return nullptr;
-  Node* value = find_in(present(load_nullable(function, member::kFunctionKeywordDefaults)), *types_.dict,
-                        constant(&(*code.slot_names)[parameter]));
-  require({Condition::Above, value, word(quiet::kUndecided)});
-  value->flags &= ~Node::kNullable;
-  return value;
+  Node* defaults = present(load_nullable(function, member::kFunctionKeywordDefaults));
+  return load(find_in(defaults, *types_.dict, constant(&(*code.slot_names)[parameter]), true), member::kDictValue);
 }
 
 // False for a call that would fail, or that needs the general way. If it is true, the call must follow at once.
@@ -104,8 +102,12 @@ bool Builder::may_inline(Code& code) {
   int size = size_of_body(*history), copies = 0;
   for (Scope* outer = &scope(); outer != nullptr; outer = outer->caller) copies += &outer->history == history ? 1 : 0;
   if (size <= 0 || copies > (size <= kLargestRecursive ? 1 : 0)) return false;
-  if (size <= kTiny && history->loops.empty() && emitted_ < 2 * kMostNodes) return true;
-  if (emitted_ > kMostNodes || !(record().has(Record::kIsCommon) || request_.options.is_eager)) return false;
+  if (size <= kTiny && history->loops.empty() && graph_.node_count() < 2 * kMostWork) return true;
+  if (emitted_ > kMostNodes || graph_.node_count() > kMostWork ||
+      !(record().has(Record::kIsCommon) || request_.options.is_eager))
+    return false;
+  // With all that it inlines itself, it is so large that a call costs little.
+  if (history->compiled_size > kLargestCompiled) return false;
   bool is_comprehension = code.argument_count == 1 && (*code.slot_names)[0].as<Str>().equals(".0");
   return size <= (is_comprehension ? kLargestComprehension : history->loops.empty() ? kLargest : kLargestWithLoops);
 }

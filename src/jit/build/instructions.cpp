@@ -104,6 +104,14 @@ void Builder::build_stack_operation() {
                  word(static_cast<int>(Generator::State::Created))});
         finish();
       });
+    case Op::BuildSlice: {
+      int first = top - (argument == 3 ? 2 : 1);
+      Node* slice = make_virtual(Virtual::Slice, types_.slice,
+                                 {operand(first), operand(first + 1), argument == 3 ? operand(top) : none()});
+      for (int i = first; i <= top; ++i) slot(i) = nullptr;
+      slot(first) = slice;
+      return finish();
+    }
     case Op::BuildMap:
       if (argument != 0) return general();
       slot(top + 1) = call_quietly(JIT_HELPER(new_dict), Rep::Object, {thread_});

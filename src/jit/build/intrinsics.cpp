@@ -120,6 +120,16 @@ void Builder::compute_function(const Native& native, Node* argument, Node* numbe
   }
 }
 
+void Builder::measure(Node* object) {
+  auto plan = [&](Type& type) {
+    Type& sized = acting_as(type, {"__len__"});
+    return is_sized(sized) ? Strategy{[this, object, &sized] { give(make_int(size_of(object, sized))); }} : Strategy();
+  };
+  dispatch(object, plan, [&] {
+    give_call(JIT_HELPER(helper::measure), {object}, record().is_usual() ? Node::kCalm : 0, types_.integer);
+  });
+}
+
 void Builder::test_instance(Node* object, Node* classes) {
   std::vector<Object*> known;
   if (classes->is(Virtual::Tuple)) {
@@ -157,14 +167,7 @@ bool Builder::call_intrinsic(const Native& native, const Nodes& arguments) {
   uint8_t sorts = argument_sorts(first);
   switch (native.intrinsic) {
     case Intrinsic::IsInstance: test_instance(first, arguments[1]); return true;
-    case Intrinsic::Length:
-      dispatch(
-          first,
-          [&](Type& type) {
-            return is_sized(type) ? Strategy{[&] { give(make_int(size_of(first, type))); }} : Strategy();
-          },
-          [&] { give_call(JIT_HELPER(helper::measure), {first}, 0, types_.integer); });
-      return true;
+    case Intrinsic::Length: measure(first); return true;
     case Intrinsic::Ordinal:
       if (sorts != sort::kStr) return false;
       guard_type(first, *types_.str);
@@ -213,10 +216,10 @@ bool Builder::call_intrinsic_method(const Native& native, Node* self, const Node
       return count == 0;
     case Intrinsic::DictGet: {
       if (count > 2 || !has_key(*types_.dict)) return false;
-      Node* found = find_in(self, *types_.dict, arguments[0]);
-      require({Condition::NotEqual, found, word(quiet::kUndecided)});
+      Node* place = find_in(self, *types_.dict, arguments[0], false);
       choose(
-          !is_null(found), [&] { give(found); }, [&] { give(count == 2 ? arguments[1] : none()); });
+          !is_zero(place), [&] { give(load(place, member::kDictValue)); },
+          [&] { give(count == 2 ? arguments[1] : none()); });
       return true;
     }
     default:

@@ -55,7 +55,8 @@ Node* Builder::make_iterator(Node* iterable, Type& type) {
 }
 
 Builder::Strategy Builder::plan_get_iterator(Type& type) {
-  if (is_simply_iterable(type)) return {[this, &type] { give(make_iterator(a(), type)); }};
+  if (Type& sequence = acting_as(type, {"__iter__"}); is_simply_iterable(sequence))
+    return {[this, &sequence] { give(make_iterator(a(), sequence)); }};
   if (Function* method = python_method(type, "__iter__")) {
     // Only what a generator function gives is sure to be an iterator.
     if ((method->code->flags & code_flag::kGenerator) == 0 || !assume(*method, Jit::kWhole)) return {};
@@ -73,9 +74,7 @@ Node* Builder::source_of(Node* iterator, Type& type) {
   if (&type == types_.range_iterator) return nullptr;
   Node* source =
       iterator->is(Ir::Virtual) ? field(iterator, field::kSource) : load_nullable(iterator, member::kIteratorSequence);
-  source = present(source != nullptr ? source : null());
-  if (type_of(source) == nullptr) know_type(source, *sequence_type_of(type));
-  return source;
+  return present(source != nullptr ? source : null());
 }
 
 Test Builder::has_next(Node* iterator, Type& type) {

@@ -14,11 +14,12 @@ namespace imugi::jit {
 // Two accesses can touch the same word only if they share a bit. A call that may run Python code has them all.
 namespace memory {
 inline constexpr uint32_t kImmutable = 0;
-inline constexpr uint32_t kItems = 1, kSizes = 2, kCells = 4, kGlobals = 8, kIterators = 16, kRawItems = 32;
+inline constexpr uint32_t kItems = 1, kSizes = 2, kCells = 4, kDictValues = 8, kIterators = 16, kRawItems = 32;
 inline constexpr uint32_t kOther = 64;      // Compiled code never stores to it.
 inline constexpr uint32_t kVolatile = 128;  // Always read afresh.
+inline constexpr uint32_t kDictKeys = 256;
 inline constexpr uint32_t kAll = UINT32_MAX;
-constexpr uint32_t attribute_at(int offset) { return 256U << (offset / 8 % 24); }
+constexpr uint32_t attribute_at(int offset) { return 512U << (offset / 8 % 23); }
 }  // namespace memory
 
 struct Member {
@@ -60,7 +61,8 @@ inline constexpr Member kByteArrayStart{"start", offsetof(ByteArray, start), Wor
 inline constexpr Member kArrayData{"data", offsetof(ItemArray, data), Word, kSizes};
 inline constexpr Member kArrayCode{"code", offsetof(ItemArray, code), Word, kImmutable, 1};
 inline constexpr Member kCellValue{"value", offsetof(Cell, value), Object, kCells};
-inline constexpr Member kGlobal{nullptr, 0, Object, kGlobals};
+inline constexpr Member kDictValue{nullptr, 0, Object, kDictValues};
+inline constexpr Member kDictIsWatched{"is_watched", offsetof(Dict, is_watched), Word, kOther, 1};
 
 inline constexpr Member kFunctionCode{"code", offsetof(Function, code), Object, kOther};
 inline constexpr Member kFunctionGlobals{"globals", offsetof(Function, globals), Object, kImmutable};

@@ -50,7 +50,8 @@ void Builder::with_truth(Node* value, const std::function<void(Test)>& use) {
         return !is_zero(known_number(known) != nullptr ? known_number(known) : load(real(known), member::kDigitCount));
       });
     }
-    if (is_sized(type)) return by([&](Node* known) { return !is_zero(size_of(known, type)); });
+    if (Type& sized = acting_as(type, {"__bool__", "__len__"}); is_sized(sized))
+      return by([this, &sized](Node* known) { return !is_zero(size_of(known, sized)); });
     if (type.slots.truth != nullptr || type.slots.length != nullptr || !lacks(type, {"__bool__", "__len__"})) return {};
     return {[&] { use(always(true)); }, {{1}}};
   });
@@ -144,11 +145,7 @@ void Builder::build_membership() {
     bool is_table = (type.kind == Kind::Dict || type.kind == Kind::Set) && lacks(type, {"__contains__"}) &&
                     type.slots.contains == (type.kind == Kind::Dict ? types_.dict : types_.set)->slots.contains;
     if (is_table && is_quiet_key(a(), record().sorts[1], type)) {
-      return {[&] {
-        Node* found = find_in(b(), type, a());
-        require({Condition::NotEqual, found, word(quiet::kUndecided)});
-        conclude(!is_null(found));
-      }};
+      return {[&] { conclude(!is_zero(find_in(b(), type, a(), false))); }};
     }
     bool is_sequence = &type == types_.str || &type == types_.tuple || &type == types_.list;
     if (!is_sequence || !record().is_usual() || t_.is_stoppable) return {};

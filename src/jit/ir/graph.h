@@ -163,6 +163,7 @@ class Graph {
   size_t node_count_ = 0;
 };
 
+void remove_needless_phis(Graph& graph);
 void remove_dead_code(Graph& graph);
 std::string print(const Graph& graph);
 

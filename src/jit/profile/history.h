@@ -32,8 +32,7 @@ struct Record {
   static constexpr uint16_t kHadMethod = 32, kHadNoMethod = 64;  // Of a call: whether LoadMethod gave it a `self`.
   static constexpr uint16_t kFunction = 128, kBound = 256, kClass = 512, kNative = 1024, kOtherCallee = 2048;
   static constexpr uint16_t kCallees = kFunction | kBound | kClass | kNative | kOtherCallee;
-  // Where a unit may start: its countdown has run out before; and it has been passed over for another entrance.
-  static constexpr uint16_t kIsPrimed = 4096, kWasDeferred = 8192;
+  static constexpr uint16_t kIsPrimed = 4096;  // Where a unit may start: its countdown has run out before.
 
   // The types of operand a. For a call, the code or the classes called; or the types of a native's first argument.
   std::array<Ticket, 6> seen;
@@ -44,6 +43,9 @@ struct Record {
   uint8_t type_failures;  // How many compilations have been thrown away for wrong types here.
   uint8_t compilations;   // Of the unit that starts here.
   char array_code;
+  // For a unit that is waiting to start here: what it has earned, and when in milliseconds; and where its countdown
+  // stood when a loop last looked.
+  uint16_t credit, last_hot, last_countdown;
 
   bool has(uint16_t flag) const { return (flags & flag) != 0; }
   bool trusts_types() const { return type_failures < 3; }
@@ -82,6 +84,7 @@ struct History {
   Heap::Reservation reservation;
   bool is_refused = false;  // It is left to the interpreter for good.
   bool may_be_inlined = true;
+  size_t compiled_size = 0;  // The nodes of its last unit for calls.
   int report_line = -1;
 };
 

@@ -47,6 +47,8 @@ constexpr Row kRows[] = {
 };
 
 constexpr std::string_view kCalmOwners[] = {"str", "int", "float", "_random.Random"};
+// These step an iterator or subscript a mapping, which could change anything even without Python code.
+constexpr std::string_view kReadersOfAnything[] = {"format", "format_map", "from_bytes", "join", "translate"};
 constexpr std::string_view kCalmBuiltins[] = {"abs", "bin", "chr", "divmod", "hex", "ord", "pow", "round"};
 
 }  // namespace
@@ -67,7 +69,7 @@ Native identify_native(Thread& t, Object& callee) {
     owner = module != nullptr ? module->native->name : function.self->type->native_spec->name;
   }
   std::string_view name = native.method->name();
-  native.is_calm = std::ranges::count(kCalmOwners, owner) != 0 && name != "join";
+  native.is_calm = std::ranges::count(kCalmOwners, owner) != 0 && std::ranges::count(kReadersOfAnything, name) == 0;
   if (owner == "builtins") native.is_calm = std::ranges::count(kCalmBuiltins, name) != 0;
   for (const Row& row : kRows) {
     if (row.name != name || row.owner != owner) continue;

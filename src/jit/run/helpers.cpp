@@ -5,6 +5,7 @@
 #include "interp/general.h"
 #include "interp/tiering.h"
 #include "jit/run/recipe.h"
+#include "object/iterators.h"
 #include "types/exceptions/exceptions.h"
 #include "types/int/arithmetic.h"
 #include "types/set/set.h"
@@ -34,6 +35,18 @@ Object* own_value(Object& owner, const Interpreter::CachedAttribute& known) {
   InlineAttributes& attributes = InlineAttributes::of(owner);
   return known.inline_index < attributes.capacity ? attributes.value(known.inline_index) : nullptr;
 }
+
+// A slice on the native stack, which owns nothing.
+struct BorrowedSlice : Object {
+  BorrowedSlice(Thread& t, Object** row) : parts{row[0], row[1], row[2]} {
+    static_assert(sizeof(BorrowedSlice) == sizeof(Slice));
+    refcount = 1;
+    type = t.types.slice;
+  }
+  Object& get() { return *this; }
+
+  Object* parts[3];
+};
 
 // Whatever only needs to know whose code is running.
 Frame header_for(Code& code, Function* function) { return {.caller = nullptr, .function = function, .code = &code}; }
@@ -124,6 +137,14 @@ Result<Ref<>> load_item(Thread& t, Object& container, Object& key) {
 uintptr_t store_item(Thread& t, Object& container, Object& key, Object& value) {
   if (container.type == t.types.dict) return outcome(container.as<Dict>().set(t, key, retain(value)));
   return outcome(set_item(t, container, key, &value));
+}
+
+Result<Ref<>> load_slice(Thread& t, Object& sequence, Object** row) {
+  return sequence.type->slots.get_item(t, sequence, BorrowedSlice(t, row).get());
+}
+
+uintptr_t store_slice(Thread& t, Object& sequence, Object** row, Object& value) {
+  return outcome(sequence.type->slots.set_item(t, sequence, BorrowedSlice(t, row).get(), &value));
 }
 
 Result<Ref<>> load_attribute(Thread& t, Object& owner, Str& name) {
@@ -238,6 +259,19 @@ uintptr_t call(Thread& t, Object** row, int count, Tuple* keywords) {
 }
 
 uintptr_t call_with_unpacking(Thread& t, Object** row, bool has_keywords) {
+  constexpr Size kMostSpread = 8;
+  if (row[0]->type == t.types.function &&
+      (!has_keywords || (row[2]->type == t.types.dict && row[2]->as<Dict>().size == 0))) {
+    Object& given = *row[1];
+    if ((given.type == t.types.tuple || given.type == t.types.list) && given.as<VarObject>().size <= kMostSpread) {
+      Object* values[kMostSpread];
+      std::span<Object* const> items = given.type == t.types.list ? given.as<List>().span() : given.as<Tuple>().span();
+      unrolled(items.size(), [&](size_t i) INLINE_LAMBDA { incref(values[i] = items[i]); });
+      Ref<Function> function = adopt(&row[0]->as<Function>());
+      release_all(row + 1, has_keywords ? 2 : 1);
+      return call_function(t, *function, values, static_cast<int>(items.size()), nullptr);
+    }
+  }
   Frame unused{};  // Only a profile function would look at the caller.
   Frame* opened = nullptr;
   Maybe result = call_unpacked(t, t.tracing ? *innermost_frame(t) : unused, row, has_keywords, opened);

@@ -24,6 +24,9 @@ Result<Ref<>> measure(Thread& t, Object& object);
 
 Result<Ref<>> load_item(Thread& t, Object& container, Object& key);
 uintptr_t store_item(Thread& t, Object& container, Object& key, Object& value);
+// For a native sequence, which never keeps the slice. The row has its start, stop and step.
+Result<Ref<>> load_slice(Thread& t, Object& sequence, Object** row);
+uintptr_t store_slice(Thread& t, Object& sequence, Object** row, Object& value);
 Result<Ref<>> load_attribute(Thread& t, Object& owner, Str& name);
 Result<Ref<>> read_accessor(Thread& t, Object& owner, Str& name, const Accessor& accessor);
 uintptr_t store_attribute(Thread& t, Object& owner, Str& name, Object& value);

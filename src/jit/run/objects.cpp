@@ -181,6 +181,10 @@ Object* make_real(Thread& t, Virtual shape, Type* type, const uintptr_t* fields,
       return make_surely(t, [&] { return BoundMethod::make(t, *function, *self); });
     }
     case Virtual::Range: return make_range(t, fields);
+    case Virtual::Slice: {
+      Ref<> start = owned(fields[0]), stop = owned(fields[1]), step = owned(fields[2]);
+      return make_surely(t, [&] { return Slice::make(t, *start, *stop, *step); });
+    }
     case Virtual::RangeIterator: return make_range_iterator(t, fields);
     case Virtual::SequenceIterator: return make_sequence_iterator(t, *type, fields);
     case Virtual::Enumerate: return make_enumerate(t, *type, fields);

@@ -23,25 +23,32 @@ Match match_if(bool condition) { return condition ? Match::Yes : Match::No; }
 
 [[gnu::always_inline]] inline Hash hash_of(int64_t number) {
   constexpr auto kModulus = static_cast<int64_t>(kHashModulus);
-  return number <= -kModulus || number >= kModulus ? kNoHash : number == -1 ? -2 : number;
+  if (number <= -kModulus || number >= kModulus) [[unlikely]]
+    number %= kModulus;
+  return number == -1 ? -2 : number;
 }
 
 bool compares_by_identity(Type& type) {
   return type.slots.hash == identity_hash && type.slots.compare == type.interpreter->types.object->slots.compare;
 }
 
+bool is_plain_int(Object& object) { return is<Int>(object) && !object.type->is_class(); }
+
 Hash hash_of_other(Object& key, int depth);
 
 [[gnu::always_inline]] inline Hash hash_of(Object& key, int depth = 0) {
   if (is_exact<Str>(key)) return key.as<Str>().hash();
-  if (is_exact<Int>(key)) return key.as<Int>().is_word() ? hash_of(key.as<Int>().word_value()) : kNoHash;
+  if (is_exact<Int>(key) && key.as<Int>().is_word()) return hash_of(key.as<Int>().word_value());
   return hash_of_other(key, depth);
 }
 
 Hash hash_of_other(Object& key, int depth) {
-  if (key.type->slots.hash == identity_hash) return hash_pointer(&key);
-  if (key.type == key.type->interpreter->types.boolean) return key.as<Int>().size;
-  if (!is_exact<Tuple>(key) || depth == 2 || key.as<Tuple>().size > kLongestSearched) return kNoHash;
+  if (!is_exact<Tuple>(key)) {
+    if (key.type->slots.hash == identity_hash) return hash_pointer(&key);
+    std::optional<int64_t> number = is_plain_int(key) ? key.as<Int>().to_int64() : std::nullopt;
+    return number ? hash_of(*number) : kNoHash;
+  }
+  if (depth == 2 || key.as<Tuple>().size > kLongestSearched) return kNoHash;
   TupleHash state;
   for (Object* item : key.as<Tuple>()) {
     Hash lane = hash_of(*item, depth + 1);
@@ -52,8 +59,9 @@ Hash hash_of_other(Object& key, int depth) {
 }
 
 [[gnu::always_inline]] inline Match match(int64_t key, Object& candidate) {
-  if (!is_exact<Int>(candidate) || !candidate.as<Int>().is_word()) return Match::Unknown;
-  return match_if(candidate.as<Int>().word_value() == key);
+  if (is_exact<Int>(candidate) && candidate.as<Int>().is_word()) [[likely]]
+    return match_if(candidate.as<Int>().word_value() == key);
+  return is_plain_int(candidate) ? match_if(candidate.as<Int>().to_int64() == key) : Match::Unknown;
 }
 
 Match match_other(Object& key, Object& candidate);
@@ -67,9 +75,12 @@ Match match_other(Object& key, Object& candidate);
 }
 
 Match match_other(Object& key, Object& candidate) {
-  if (compares_by_identity(*key.type) && compares_by_identity(*candidate.type)) return Match::No;
-  if (!is_exact<Tuple>(key) || !is_exact<Tuple>(candidate) || key.as<Tuple>().size != candidate.as<Tuple>().size)
-    return Match::Unknown;
+  if (!is_exact<Tuple>(key)) {
+    if (std::optional<int64_t> number = is_plain_int(key) ? key.as<Int>().to_int64() : std::nullopt)
+      return match(*number, candidate);
+    return compares_by_identity(*key.type) && compares_by_identity(*candidate.type) ? Match::No : Match::Unknown;
+  }
+  if (!is_exact<Tuple>(candidate) || key.as<Tuple>().size != candidate.as<Tuple>().size) return Match::Unknown;
   for (Size i = 0; i < key.as<Tuple>().size; ++i) {
     if (Match found = match(key.as<Tuple>()[i], candidate.as<Tuple>()[i]); found != Match::Yes) return found;
   }
@@ -134,7 +145,7 @@ struct TupleKey {
 }
 
 [[gnu::always_inline]] inline uintptr_t find(Dict& dict, auto&& key) {
-  return search(dict, key, hash_of(key), [](DictEntry& entry) { return entry.value; });
+  return search(dict, key, hash_of(key), [](DictEntry& entry) { return &entry.value; });
 }
 
 [[gnu::always_inline]] inline uintptr_t find(Set& set, auto&& key) {
@@ -231,7 +242,8 @@ uintptr_t own_attribute(Object& owner, Str& name, int32_t inline_index, Size hin
   }
   if (hint < dict->entry_limit() && dict->entry(hint).key == &name)
     return reinterpret_cast<uintptr_t>(dict->entry(hint).value);
-  return find(*dict, name);
+  uintptr_t place = find(*dict, name);
+  return place > kUndecided ? *reinterpret_cast<uintptr_t*>(place) : place;
 }
 
 void note_attribute(Object& owner, size_t index) {

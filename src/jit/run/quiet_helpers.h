@@ -12,7 +12,7 @@ namespace imugi::jit::quiet {
 inline constexpr uintptr_t kUndecided = 1;
 
 // Each lookup takes its key as an object, as an int, or as the items of a tuple. A bit of `ints` is set for each item
-// that is an int and not an object. The result is the value, or the set's element; zero if there is none.
+// that is an int and not an object. The result is where the value lies, or the set's element; zero if there is none.
 uintptr_t dict_find(Dict& dict, Object& key);
 uintptr_t dict_find_int(Dict& dict, int64_t key);
 uintptr_t dict_find_tuple(Dict& dict, const uintptr_t* items, Size count, uint32_t ints);

@@ -27,6 +27,7 @@ enum class Virtual : uint8_t {
   Function,          // code, globals, built-ins, defaults, closure, annotations
   Method,            // function, self
   Range,             // start, stop, step
+  Slice,             // start, stop, step
   RangeIterator,     // [next], [step], [stop]
   SequenceIterator,  // [index], sequence
   Enumerate,         // [count], iterator, the last item
@@ -65,6 +66,7 @@ enum class Then : uint8_t {
   Start,  // The instruction has not begun.
   Next,
   Jump,
+  Collect,      // Next, once the collector has had its turn.
   Give,         // The result goes to the destination.
   PollAndGive,  // The same after a native call.
   Branch,       // On the result: an object, kTrue or zero.

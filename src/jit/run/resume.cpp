@@ -123,6 +123,7 @@ class Finisher {
     switch (level_.then) {
       case Then::Start:
       case Then::Return: return true;
+      case Then::Collect: t_.collector.collect_if_due(t_); [[fallthrough]];
       case Then::Next: return next();
       case Then::Jump: return jump();
       case Then::Give:
