@@ -29,6 +29,7 @@ include(cmake/Libraries.cmake)
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/Install.cmake)
   add_subdirectory(bench)
+  add_subdirectory(tools/fuzz)
 endif()
 
 if(IMUGI_TESTS)

@@ -12,7 +12,7 @@ build = $(configure) $(3) && ninja -C $(1) -j$(JOBS)
 optimise = $(call build,build,Release,-DIMUGI_TUNED=$(TUNED))
 check = ninja -C $(1) -j$(JOBS) test_programs && ctest --test-dir $(1) --verbose
 
-.PHONY: release dev test demo bench bench-embedding conformance asan tsan lint package clean
+.PHONY: release dev test test-jit demo bench bench-embedding conformance asan tsan lint package clean
 
 release:
 	$(optimise)
@@ -24,6 +24,13 @@ test:
 	@tools/install-packages build test
 	$(optimise)
 	$(call check,build)
+
+test-jit:
+	@tools/install-packages build test conformance
+	$(optimise)
+	for mode in off always stress; do \
+	  tests/run.py --jit $$mode --timeout 300 && python3 tools/conformance/check.py --jit $$mode language || exit 1; done
+	tools/random_programs/compare.py --count 100000
 
 demo:
 	@tools/install-packages build

@@ -23,7 +23,8 @@ def draw_chart(groups: dict[str, dict[str, dict[str, float]]], names: list[str])
     width = LEFT + PLOT_WIDTH + 30
     parts = [f'<rect width="{width}" height="{height}" fill="white"/>', text(10, 20, "Speed, CPython 3.11 = 1x")]
     for index, name in enumerate(names):
-        parts.append(text(LEFT + 60 + 110 * index, 20, f"{'●' if index else '■'} {name}", f'fill="{colours[name]}"'))
+        mark = "●" if index else "■"
+        parts.append(text(LEFT + 60 + 110 * index, 20, f"{mark} {name}", f'fill="{colours[name]}"'))
     for tick in TICKS:
         parts.append(f'<path d="M{position(tick)} {TOP - 8}V{height}" stroke="{"#333" if tick == 1 else "#ddd"}"/>')
         parts.append(text(position(tick), TOP - 14, f"{tick}x", 'text-anchor="middle"'))

@@ -2,14 +2,15 @@
 #
 #   Release  what users run; the default
 #   Dev      quick to compile and link, with assertions
-#   Asan     AddressSanitizer; the heap uses malloc, so that the sanitizer sees every object
+#   Asan     AddressSanitizer and UndefinedBehaviorSanitizer; the heap uses malloc, so that they see every object
 #   Tsan     ThreadSanitizer
+#   Fuzz     as Asan, with coverage for libFuzzer; it needs clang
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE)
-    set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Dev, Asan or Tsan" FORCE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Dev, Asan, Tsan or Fuzz" FORCE)
   endif()
-  set_property(CACHE CMAKE_BUILD_TYPE PROPERTY STRINGS Release Dev Asan Tsan)
+  set_property(CACHE CMAKE_BUILD_TYPE PROPERTY STRINGS Release Dev Asan Tsan Fuzz)
 elseif(NOT CMAKE_BUILD_TYPE STREQUAL "Release")
   # A host that is being debugged still wants a quick Python.
   add_compile_options(-O2)
@@ -27,7 +28,14 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   endif()
 endif()
 set(CMAKE_CXX_FLAGS_DEV "-O1 -g1")
-set(CMAKE_CXX_FLAGS_ASAN "-O1 -g1 -fsanitize=address -fno-omit-frame-pointer -DIMUGI_VISIBLE_HEAP=1")
+set(CMAKE_CXX_FLAGS_ASAN "-O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all")
+# Objects end in arrays that are longer than declared. AddressSanitizer checks their real ends.
+string(APPEND CMAKE_CXX_FLAGS_ASAN " -fno-sanitize=bounds,object-size,vptr -fno-omit-frame-pointer -DIMUGI_VISIBLE_HEAP=1")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  # This check needs type information, which the layers are built without.
+  string(APPEND CMAKE_CXX_FLAGS_ASAN " -fno-sanitize=function")
+endif()
+set(CMAKE_CXX_FLAGS_FUZZ "${CMAKE_CXX_FLAGS_ASAN} -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth")
 set(CMAKE_CXX_FLAGS_TSAN "-O1 -g1 -fsanitize=thread")
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")

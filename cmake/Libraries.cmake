@@ -18,7 +18,7 @@ endif()
 add_custom_command(OUTPUT ${whole_object}
   COMMAND ${CMAKE_CXX_COMPILER} -r -nostdlib ${link_time_options} -Wl,--force-group-allocation
     -Wl,--whole-archive ${archives} -Wl,--no-whole-archive ${IMUGI_JIT_ARCHIVES} -o ${whole_object}
-  COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${whole_object}
+  COMMAND ${CMAKE_OBJCOPY} --localize-hidden --wildcard --localize-symbol=_Z*6asmjit* ${whole_object}
   DEPENDS ${library_layers}
   COMMENT "Linking the layers into one object" VERBATIM)
 add_custom_target(imugi_whole DEPENDS ${whole_object})

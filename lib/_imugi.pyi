@@ -51,3 +51,7 @@ def census(ignored: type, compare_strings: bool, /) -> tuple[list[tuple[type, in
 
 # The refcount, the steps, and the last step of each reference.
 def holders(object: object, /) -> tuple[int, list[Step], list[int]]: ...
+
+
+# For tests: lets so many allocations through, then refuses some. Gives the refusals that were left of the plan before.
+def refuse_allocations(successes: int, refusals: int, /) -> int: ...

@@ -48,7 +48,10 @@ if(CMAKE_BUILD_TYPE MATCHES "san$")
 endif()
 add_test(NAME scripts COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run.py
   --imugi $<TARGET_FILE:imugi_cli> --timeout ${seconds_per_script})
-set_tests_properties(api scripts PROPERTIES
+# `make test-jit` runs all of them in each mode.
+add_test(NAME scripts_under_stress COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run.py
+  --imugi $<TARGET_FILE:imugi_cli> --timeout ${seconds_per_script} --jit stress tests/language tests/types)
+set_tests_properties(api scripts scripts_under_stress PROPERTIES
   ENVIRONMENT "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/foreign_leaks.supp':print_suppressions=0")
 
 if(CMAKE_BUILD_TYPE STREQUAL "Release")

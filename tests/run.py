@@ -31,12 +31,17 @@ def is_test(path: Path) -> bool:
     return path.suffix in (".py", ".repl") or (folders[0] in ("regcode", "jit") and name.endswith(".txt"))
 
 
+def says(path: Path, excuse: str) -> bool:
+    return f"# {excuse}".encode() in path.read_bytes()
+
+
 def load(path: Path) -> Case:
     if path.suffix == ".txt":
         source, _, listing = path.read_text("utf-8").partition(GOLDEN_SEPARATOR)
         if path.is_relative_to(TESTS / "jit"):
             definitions, _, call = source.rpartition("\n")
-            program = f"{definitions}\nfor _ in range(50_000): {call}\nimport _imugi\nprint(end=_imugi.compiled_code(f.__code__))"
+            program = (f"{definitions}\nfor _ in range(50_000): {call}\n"
+                       "import _imugi\nprint(end=_imugi.compiled_code(f.__code__))")
             return Case(["-E", "-c", program], listing)
         return Case(["-c", source + "\nimport _imugi\nprint(end=_imugi.register_code(f.__code__))\n"], listing)
     output = path.with_suffix(".out")
@@ -54,23 +59,27 @@ def record(path: Path, output: str) -> None:
         path.with_suffix(".out").write_text(output, "utf-8")
 
 
-def run(path: Path, program: Path, timeout: float, update: bool, jit: str | None) -> str | None:
+def run(path: Path, options: argparse.Namespace) -> str | None:
     """Returns why the test failed, or None."""
     case = load(path)
+    if options.leaks:
+        case = Case([str(TESTS / "support" / "leaks.py"), *case.arguments], None)
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
     with tempfile.TemporaryDirectory(prefix="imugi-test-") as folder:
         environment.update(HOME=folder, LC_ALL="C.UTF-8", PYTHONPATH=str(TESTS / "support"))
-        environment.update({"IMUGI_JIT": jit} if jit else {})
+        environment.update({"IMUGI_JIT": options.jit} if options.jit else {})
+        environment.update({"IMUGI_COLLECT_ALWAYS": "1"} if options.collect_always else {})
         try:
-            process = subprocess.run([str(program), *case.arguments], input=case.stdin, capture_output=True, cwd=folder,
-                                     env=environment, timeout=timeout, encoding="utf-8", errors="backslashreplace")
+            process = subprocess.run([str(options.imugi.absolute()), *case.arguments], input=case.stdin, cwd=folder,
+                                     capture_output=True, env=environment, timeout=options.timeout, encoding="utf-8",
+                                     errors="backslashreplace")
         except subprocess.TimeoutExpired:
-            return f"still running after {timeout:g} s"
+            return f"still running after {options.timeout:g} s"
     if process.returncode != 0:
         return f"exit status {process.returncode}\n{process.stderr[-4000:]}"
     if case.expected is None or process.stdout == case.expected:
         return None
-    if update:
+    if options.update:
         record(path, process.stdout)
         return None
     lines = difflib.unified_diff(case.expected.splitlines(True), process.stdout.splitlines(True), "expected", "actual")
@@ -84,6 +93,8 @@ def main() -> int:
     parser.add_argument("--timeout", type=float, default=60, help="seconds allowed for each test")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="tests to run at once")
     parser.add_argument("--jit", metavar="MODE", help="off, always or stress, for each test and its children")
+    parser.add_argument("--leaks", action="store_true", help="repeat each test, and fail if it leaks references")
+    parser.add_argument("--collect-always", action="store_true", help="run the cycle collector at every poll")
     parser.add_argument("--update", action="store_true", help="rewrite expected output that differs")
     options = parser.parse_args()
     if not options.imugi.is_file():
@@ -92,12 +103,16 @@ def main() -> int:
     paths = [path for path in sorted(TESTS.rglob("*")) if is_test(path)]
     if options.words:
         paths = [path for path in paths if any(word in str(path.relative_to(TESTS.parent)) for word in options.words)]
+    if options.leaks:
+        paths = [path for path in paths if path.suffix == ".py" and not says(path, "Not repeatable:")]
+    if options.collect_always:
+        paths = [path for path in paths if not says(path, "Not with constant collections:")]
     if not paths:
         parser.error("no test matches")
 
-    failed, program = 0, options.imugi.absolute()
+    failed = 0
     with ThreadPoolExecutor(options.jobs) as pool:
-        faults = pool.map(lambda path: run(path, program, options.timeout, options.update, options.jit), paths)
+        faults = pool.map(lambda path: run(path, options), paths)
         for path, fault in zip(paths, faults):
             if fault is not None:
                 failed += 1

@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a Python source file")
     parser.add_argument("--run", action="store_true", help="run the file first, to show what its code specialises to")
     parser.add_argument("--plain", action="store_true", help="show the register code that runs under a trace function")
-    parser.add_argument("--jit", choices=("ir", "machine"), help="run the file first, and show what the JIT makes of it")
+    parser.add_argument("--jit", choices=("ir", "machine"), help="run the file first, and show what the JIT makes")
 
 
 def run(arguments: argparse.Namespace) -> int:

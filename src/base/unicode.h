@@ -71,7 +71,6 @@ inline bool is_digit(char32_t c) { return has(c, kDigit); }
 inline bool is_numeric(char32_t c) { return has(c, kNumeric); }
 inline bool is_lower(char32_t c) { return has(c, kLower); }
 inline bool is_upper(char32_t c) { return has(c, kUpper); }
-inline bool is_title(char32_t c) { return has(c, kTitle); }
 inline bool is_space(char32_t c) { return has(c, kSpace); }
 inline bool is_line_break(char32_t c) { return has(c, kLineBreak); }
 inline bool is_printable(char32_t c) { return has(c, kPrintable); }

@@ -6,6 +6,7 @@
 #include <clocale>
 #include <csignal>
 #include <cstdio>
+#include <new>
 
 #include "cli/restraints.h"
 #include "cli/session.h"
@@ -18,13 +19,18 @@ namespace {
 
 constexpr int kCouldNotFlush = 120;
 
-std::atomic<Interpreter*> signalled_interpreter;
+std::atomic<Interpreter*> command_interpreter;
 constinit FaultReporter fault_reporter;
 std::atomic<Limit> reached_limit = Limit::Time;
 
 void forward_signal(int number) {
   if (fault_reporter.report(number)) return;
-  if (Interpreter* interpreter = signalled_interpreter.load()) interpreter->note_signal(number);
+  if (Interpreter* interpreter = command_interpreter.load()) interpreter->note_signal(number);
+}
+
+void make_room_for_new() {
+  Interpreter* interpreter = command_interpreter.load();
+  if (interpreter == nullptr || !interpreter->heap.spend_reserve()) throw std::bad_alloc();
 }
 
 // For the calls that the runtime cannot cut short itself. A signal interrupts most, and the process's end does the
@@ -67,7 +73,8 @@ int run_command(Invocation& invocation, bool& was_interrupted) {
   invocation.config.overrun_handler = press_overdue_program;
   Runtime runtime(invocation.config);
   Thread& t = runtime.thread();
-  signalled_interpreter = &t.interpreter;
+  command_interpreter = &t.interpreter;
+  std::set_new_handler(make_room_for_new);
   fault_reporter.lend_to(t);
   int status = 1;
   if (!runtime.start().failed()) {
@@ -90,7 +97,7 @@ int run_command(Invocation& invocation, bool& was_interrupted) {
     status = kLimitStatus;
   }
   fault_reporter.withdraw();
-  signalled_interpreter = nullptr;
+  command_interpreter = nullptr;
   return status;
 }
 

@@ -65,6 +65,7 @@ constexpr const char* kVariablesHelp = R"(Variables, besides those that stand fo
   PYTHONHOME           is ignored, since it describes CPython; the library lies beside the program
 )";
 constexpr const char* kExtrasHelp = R"(Options for -X:
+  -X collect_always         run the cycle collector at every poll, for testing (IMUGI_COLLECT_ALWAYS)
   -X dev                    show more warnings and enable faulthandler (PYTHONDEVMODE)
   -X faulthandler           print the stack after a crash (PYTHONFAULTHANDLER)
   -X importtime             print how long each import takes (PYTHONPROFILEIMPORTTIME)

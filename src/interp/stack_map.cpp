@@ -124,6 +124,7 @@ Instruction* find_handler(Thread& t, Frame& frame, int raised_at) {
   Object** top = stack_of(frame) + handler->depth;
   Ref<Exception> exception = t.take_error();
   if (handler->pushes_lasti) {
+    Heap::Unlimited unlimited(t.heap);  // Without it, a traceback would lose this line.
     Ref<> lasti = Int::make(t, raised_at >= 0 ? raised_at : code_unit).or_null();
     t.clear_error();
     *top++ = (lasti ? std::move(lasti) : retain(Int::cached(t, -1))).release();

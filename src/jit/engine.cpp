@@ -1,8 +1,6 @@
 // Making units, and throwing them away.
 #include "jit/engine.h"
 
-#include <sys/mman.h>
-
 #include "interp/tiering.h"
 #include "jit/build/builder.h"
 
@@ -12,7 +10,8 @@ namespace jit {
 
 namespace {
 
-constexpr size_t kReserveSize = 4 << 20;
+constexpr size_t kReserveSize = 16 << 20;  // For the objects and frames that an exit has to make.
+constexpr int kLeastPatience = 30;
 constexpr uint16_t kWarmUp = 1000;
 constexpr const char* kNoExecutableMemory = "the system gives no executable memory";
 constexpr const char* kNoMemory = "there is not enough memory";
@@ -35,29 +34,14 @@ Engine::Engine(Thread& t, const Options& options)
   interpreter_.warm_up = options.is_eager ? 1 : kWarmUp;
 }
 
-Engine::~Engine() {
-  if (reserve_ != nullptr) munmap(reserve_, kReserveSize);
-}
-
-void Engine::spend_reserve(Thread& t) {
-  if (reserve_ == nullptr) abort_for_lack_of_memory();
-  munmap(std::exchange(reserve_, nullptr), kReserveSize);
-  t.injected_exception = retain(t.type(exc::MemoryError));
-  t.request_poll();
-}
-
 // Gives the reason why nothing can be compiled, or null.
 const char* Engine::prepare(Thread& t) {
   if (standstill_ == nullptr && enter == nullptr) {
     if (!write_stubs(t, space_, handle_exit, stubs_)) return standstill_ = kNoExecutableMemory;
     enter = reinterpret_cast<Enter>(const_cast<uint8_t*>(stubs_.addresses[Stubs::Enter]));
   }
-  if (reserve_ == nullptr) {
-    void* mapping = mmap(nullptr, kReserveSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping == MAP_FAILED) return kNoMemory;
-    reserve_ = mapping;
-  }
-  return standstill_;
+  t.heap.widen_reserve(kReserveSize);
+  return t.heap.take_reserve() ? standstill_ : kNoMemory;
 }
 
 std::unique_ptr<Unit> Engine::compile(Thread& t, History& history, Entrance entrance, int start, const char*& reason,
@@ -76,7 +60,9 @@ std::unique_ptr<Unit> Engine::compile(Thread& t, History& history, Entrance entr
     if (!write_unit(t, space_, stubs_, graph, *unit, kind == JitListing::MachineCode ? listing : nullptr))
       return nullptr;
     unit->pool = std::move(graph.pool);
-    unit->patience = options_.is_eager ? 2 : 30 + static_cast<int>(graph.node_count() / 8);
+    // An exit costs about as much, with the interpreting that follows, as compiling a node.
+    int cost = static_cast<int>(graph.node_count()) * history.records[start].compilations;
+    unit->patience = options_.is_eager ? 2 : kLeastPatience + cost / 2;
     if (entrance == Entrance::Call && listing == nullptr) history.compiled_size = graph.node_count();
     for (History* part : builder.inlined()) report_.note(*part, nullptr);
     return unit;

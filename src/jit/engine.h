@@ -14,7 +14,6 @@ namespace imugi::jit {
 class Engine final : public Jit {
  public:
   Engine(Thread& t, const Options& options);
-  ~Engine() override;
   static Engine& of(Thread& t) { return static_cast<Engine&>(*t.interpreter.jit); }
 
   // --- tiering.cpp ---
@@ -36,8 +35,6 @@ class Engine final : public Jit {
   void discard_everything() override;
   void shut_down() override;
   Result<Ref<Str>> list(Thread& t, Code& code, JitListing listing);
-  // When the system has refused memory that compiled code cannot do without.
-  void spend_reserve(Thread& t);
 
   // Stands for the box of a number whose variable is unbound.
   Object unbound;
@@ -88,7 +85,6 @@ class Engine final : public Jit {
   const char* standstill_ = nullptr;       // Why nothing more is compiled.
   Clock::time_point born_ = Clock::now();
   Clock::duration time_compiling_{};
-  void* reserve_ = nullptr;
   std::minstd_rand stress_random_;
   int32_t stress_countdown_ = 0;
 };

@@ -9,7 +9,7 @@ namespace imugi::jit {
 namespace {
 
 // An exit takes about 0.3 microseconds. Code that cannot help exiting more often is not worth its keep.
-constexpr std::chrono::microseconds kShortestRun(16), kShortestRunWithLoops(4);
+constexpr std::chrono::microseconds kShortestRun(24), kShortestRunWithLoops(4);
 constexpr int kExitsPerMeasurement = 256;
 
 History& history_at(const Place& place) { return *place.code->executables[0]->history; }
@@ -142,7 +142,8 @@ void Engine::count_lasting_exit(Located at, const char* reason) {
   if (options_.is_eager || unit.lasting_exits++ % kExitsPerMeasurement != 0) return;
   Clock::time_point now = Clock::now();
   History& culprit = history_at(*place_at(unit, *at.exit));
-  auto shortest = culprit.loops.empty() ? kShortestRun : kShortestRunWithLoops;
+  bool may_gain_much = !culprit.loops.empty() && reason != nullptr && at.exit->kind != ExitPoint::Kind::Call;
+  auto shortest = may_gain_much ? kShortestRunWithLoops : kShortestRun;
   if (now - std::exchange(unit.counted_since, now) > shortest * kExitsPerMeasurement) return;
   if (reason == nullptr) return discard(unit);
   if (&culprit == &unit.history) return refuse(culprit, reason);

@@ -20,6 +20,18 @@ Unit* find_unit(History& history, Entrance entrance, int start) {
   return nullptr;
 }
 
+// In instructions. Each loop has what it contains built once more, and an earlier compilation knows best.
+int64_t expected_work(History& history) {
+  constexpr int kNodesPerInstruction = 6;
+  auto count_run = [&](int from, int to) {
+    return std::count_if(&history.records[from], history.records.data() + to,
+                         [](const Record& record) { return record.has(Record::kHasRun); });
+  };
+  int64_t size = count_run(0, static_cast<int>(history.records.size()));
+  for (LoopRange loop : history.loops) size += count_run(loop.header, loop.end);
+  return std::max(size, static_cast<int64_t>(history.compiled_size / kNodesPerInstruction));
+}
+
 }  // namespace
 
 // Null if there is no memory for it.
@@ -81,15 +93,16 @@ int Engine::consider(Thread& t, Code& code, Entrance entrance, int start) {
 bool Engine::is_worth_compiling(History& history, Record& start) const {
   using namespace std::chrono_literals;
   constexpr auto kAllowance = 2ms, kShortWhile = 8ms;
-  constexpr auto kTimePerInstruction = 25us;
+  constexpr auto kTimePerInstruction = 15us;
   constexpr int kShare = 50, kLeastPrice = 8, kInstructionsPerCredit = 10, kCreditWhenBusy = 4;
-  auto size = std::ranges::count_if(history.records, [](const Record& record) { return record.has(Record::kHasRun); });
+  int64_t size = expected_work(history);
   Clock::duration age = Clock::now() - born_;
   if (options_.is_eager || time_compiling_ + size * kTimePerInstruction <= kAllowance + age / kShare) return true;
   auto now = static_cast<uint16_t>(age / 1ms);
   bool is_busy = static_cast<uint16_t>(now - std::exchange(start.last_hot, now)) <= kShortWhile.count();
   start.credit += is_busy ? kCreditWhenBusy : 1;
-  return start.credit >= kLeastPrice + size / kInstructionsPerCredit;
+  // Each further entrance is another copy of the same code.
+  return start.credit >= kLeastPrice + size * (1 + std::ssize(history.units)) / kInstructionsPerCredit;
 }
 
 // A loop that is soon over is best entered with its function, or where its generator resumes.

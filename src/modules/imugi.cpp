@@ -16,6 +16,10 @@ Result<Ref<Str>> compiled_code(Thread& t, Code& code, bool machine) {
   return list_compiled(t, code, machine ? JitListing::MachineCode : JitListing::Graph);
 }
 
+int64_t refuse_allocations(Thread& t, int64_t successes, int64_t refusals) {
+  return t.heap.plan_refusals(successes, refusals);
+}
+
 constexpr Method kImugiFunctions[] = {
     function<compiled_code>("compiled_code(code, /, *, machine=False)"),
     function<register_code>("register_code(code, /, *, plain=False, specialised=False)"),
@@ -26,6 +30,7 @@ constexpr Method kImugiFunctions[] = {
     function<object_memory>("memory(object, most, /)"),
     function<take_census>("census(ignored, compare_strings, /)"),
     function<find_holders>("holders(object, /)"),
+    function<refuse_allocations>("refuse_allocations(successes, refusals, /)"),
 };
 
 }  // namespace

@@ -187,7 +187,7 @@ bool Collector::is_tracked(Object& object) {
 
 void Collector::reschedule() {
   Size threshold = generations[0].threshold;
-  if (threshold == kDefaultThresholds[0]) threshold *= patience_;
+  if (threshold == kDefaultThresholds[0]) threshold = is_under_stress ? -kMaxSize : threshold * patience_;
   trigger = enabled && threshold != 0 && !running_ ? threshold : kMaxSize;
 }
 
@@ -246,9 +246,9 @@ Size Collector::collect_generation(Thread& t, int generation) {
 
   kill_weak_references(t, dead);
   bool any_finalizer = false;
+  // Without the memory to note it, the object survives until a later collection, and so does all that it holds.
   auto finalize = [&](Object& object) {
-    mark_finalized(object);
-    run_finalizer(t, object);
+    mark_finalized(object) ? run_finalizer(t, object) : move_link(Links::of(object), older);
   };
   std::vector<Ref<>> resources;
   drain(dead, finalized, [&](Object& object) {
@@ -315,9 +315,12 @@ Size Collector::frozen_count() { return ring_size(frozen_); }
 
 bool Collector::was_finalized(Object& object) const { return finalized_->contains(&object); }
 
-void Collector::mark_finalized(Object& object) {
+bool Collector::mark_finalized(Object& object) try {
   finalized_->insert(&object);
   finalized_count_ = finalized_->size();
+  return true;
+} catch (const std::bad_alloc&) {
+  return false;
 }
 
 void Collector::forget_finalized(Object& object) { finalized_count_ -= finalized_->erase(&object); }

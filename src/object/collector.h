@@ -84,13 +84,14 @@ class Collector {
 
   // __del__ runs once for an object, however often it is revived.
   bool was_finalized(Object& object) const;
-  void mark_finalized(Object& object);
+  bool mark_finalized(Object& object);  // False if there is no memory for that.
   void forget_finalized(Object& object);
   bool remembers_finalized() const { return finalized_count_ != 0; }
 
   Generation generations[kGenerations] = {};
   Size trigger = 0;  // The young count that asks for a collection.
   bool enabled = true;
+  bool is_under_stress = false;  // For tests: every poll is due, and collects.
   int debug_flags = 0;
   Ref<List> garbage;  // gc.garbage and gc.callbacks; null until the module makes them.
   Ref<List> callbacks;

@@ -63,6 +63,7 @@ Failure Thread::raise_no_memory() { return heap.is_limited() ? trip(Limit::Memor
 
 Failure Thread::raise_memory_error() {
   Type& memory_error = type(exc::MemoryError);
+  if (injected_exception.get() == &memory_error) injected_exception = nullptr;  // Compiled code had noticed too.
   Heap::Unlimited unlimited(heap);
   // If even this much cannot be had, the allocation comes back here and finds the spare in use.
   Ref<Exception> spare = std::move(interpreter.spare_memory_error);

@@ -18,6 +18,7 @@ namespace {
 constexpr size_t kPagesPerChunk = 16;
 constexpr size_t kCarvedAtOnce = 4096;
 constexpr size_t kSpareBytesKept = 8 << 20;
+constexpr size_t kLeastReserve = 128 << 10;
 constexpr size_t kLeastWorthTrimming = 1 << 20;
 // Huge pages spare a large heap most of its page faults and TLB misses. In a small one they would be mostly waste.
 constexpr size_t kHugePageSize = 2 << 20;
@@ -78,6 +79,7 @@ Heap::Heap() {
 }
 
 Heap::~Heap() {
+  spend_reserve();
   while (large_ != nullptr) std::free(std::exchange(large_, large_->next));
   while (chunks_ != nullptr) {
     munmap(chunks_->mapping, chunks_->mapped_size);
@@ -85,9 +87,59 @@ Heap::~Heap() {
   }
 }
 
+template <class Change>
+void Heap::change_diversion(Change change) {
+  bool was_diverted = is_diverted();
+  change();
+  if (is_diverted() != was_diverted) std::swap(current_, set_aside_);
+}
+
 void Heap::set_observer(Observer* observer) {
-  if ((observer == nullptr) != (observer_ == nullptr)) std::swap(current_, set_aside_);
-  observer_ = observer;
+  change_diversion([&] { observer_ = observer; });
+}
+
+int64_t Heap::plan_refusals(int64_t successes, int64_t refusals) {
+  successes_ = successes;
+  change_diversion([&] { std::swap(refusals_, refusals); });
+  return refusals;
+}
+
+void Heap::widen_reserve(size_t size) {
+  if (void* wider = size > reserve_size_ ? std::malloc(size) : nullptr) {
+    std::free(reserve_.exchange(wider));
+    reserve_size_ = size;
+  }
+}
+
+bool Heap::take_reserve() {
+  // Memory that has been full is often left in pieces, and less of a reserve is better than a program that cannot go
+  // on.
+  for (size_t size = reserve_size_; !has_reserve() && size >= kLeastReserve; size /= 2) reserve_ = std::malloc(size);
+  return has_reserve();
+}
+
+bool Heap::spend_reserve() {
+  void* reserve = reserve_.exchange(nullptr);
+  bool was_held = reserve != nullptr;
+  std::free(reserve);
+  return was_held;
+}
+
+// `attempt` gives null if the system refuses.
+template <class Attempt>
+void* Heap::ask_system(size_t size, Attempt attempt) {
+  bool may_fail = unlimited_depth_ == 0;
+  if (refusals_ > 0 && may_fail && successes_-- <= 0) [[unlikely]] {
+    plan_refusals(0, refusals_ - 1);
+    return nullptr;
+  }
+  for (bool is_last_try : {false, true}) {
+    if (void* block = !may_fail || take_reserve() ? attempt() : nullptr) [[likely]]
+      return block;
+    if (!is_last_try) remove_empty_chunks(SIZE_MAX);
+  }
+  // A refusal of much more than the reserve does not show that memory is short.
+  return size < 4 * reserve_size_ && spend_reserve() && !may_fail ? attempt() : nullptr;
 }
 
 void Heap::set_limit(size_t bytes, Thread* const* running) {
@@ -116,10 +168,7 @@ bool Heap::fits(size_t size) {
 // Spare pages are resident too, and only small blocks can use them.
 bool Heap::make_room(size_t size) {
   if (size > kMaxSize / 2 || !fits(size)) return refuse();
-  for (Chunk* next = chunks_; next != nullptr && !fits(size + spare_count_ * kPageSize);) {
-    Chunk* chunk = std::exchange(next, next->next);
-    if (chunk->pages_in_use == 0) remove_chunk(chunk);
-  }
+  remove_empty_chunks(size);
   return fits(size + spare_count_ * kPageSize) || refuse();
 }
 
@@ -138,7 +187,7 @@ bool Heap::Reservation::grow(Heap& heap, size_t size) {
 }
 
 void* Heap::allocate_slowly(size_t size, Use use) {
-  if (size > kLargestSmall || !kPagesInUse || observer_ != nullptr) return allocate_large(size);
+  if (size > kLargestSmall || !kPagesInUse || is_diverted()) return allocate_large(size);
   size_t list = list_index(size, use);
   Page* page = current_[list];
   if (page == &exhausted_ || !carve(page)) {
@@ -151,7 +200,8 @@ void* Heap::allocate_slowly(size_t size, Use use) {
       current_[list] = &exhausted_;
     }
     page = take_page(list);
-    if (page == nullptr) return nullptr;
+    // malloc may have room that it has not given back to the system.
+    if (page == nullptr) return is_limited() ? nullptr : allocate_large(size);
     // One more than the blocks in use, so that freeing never needs to attend to a current page.
     page->state = PageState::Current;
     ++page->countdown;
@@ -210,8 +260,11 @@ bool Heap::add_chunk() {
   // A heap that has outgrown its first chunks will use this one too, and one call is cheaper than many faults.
   int populate = !is_huge && bytes_in_use_ > 3 * size ? MAP_POPULATE : 0;
   size_t mapped_size = size + alignment - 4096;
-  void* mapping = mmap(nullptr, mapped_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | populate, -1, 0);
-  if (mapping == MAP_FAILED) return false;
+  void* mapping = ask_system(0, [&] {
+    void* start = mmap(nullptr, mapped_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | populate, -1, 0);
+    return start != MAP_FAILED ? start : nullptr;
+  });
+  if (mapping == nullptr) return false;
   auto* first_page = reinterpret_cast<char*>(round_down(static_cast<char*>(mapping) + alignment - 1, alignment));
   if (is_huge) madvise(mapping, mapped_size, MADV_HUGEPAGE);
   push_node(chunks_, new Chunk{nullptr, nullptr, this, mapping, mapped_size, first_page, size / kPageSize, 0, 0});
@@ -248,9 +301,18 @@ void Heap::remove_chunk(Chunk* chunk) {
   delete chunk;
 }
 
+// Stops once the limit allows so many more bytes, which it never does for SIZE_MAX.
+void Heap::remove_empty_chunks(size_t until_fitting) {
+  auto is_done = [&] { return until_fitting != SIZE_MAX && fits(until_fitting + spare_count_ * kPageSize); };
+  for (Chunk* next = chunks_; next != nullptr && !is_done();) {
+    Chunk* chunk = std::exchange(next, next->next);
+    if (chunk->pages_in_use == 0) remove_chunk(chunk);
+  }
+}
+
 void* Heap::allocate_large(size_t size) {
   if (size > kMaxSize / 2 || !admits(size)) return nullptr;
-  auto* header = static_cast<LargeHeader*>(std::malloc(sizeof(LargeHeader) + size));
+  auto* header = static_cast<LargeHeader*>(ask_system(size, [&] { return std::malloc(sizeof(LargeHeader) + size); }));
   if (header == nullptr) return nullptr;
   prefer_huge_pages(header, sizeof(LargeHeader) + size);
   header->heap = this;
@@ -277,7 +339,8 @@ void* Heap::reallocate_large(void* pointer, size_t size) {
   if (observer_ != nullptr) observer_->freed(pointer);
   remove_node(large_, header);
   auto old_address = reinterpret_cast<uintptr_t>(header);
-  auto* moved = static_cast<LargeHeader*>(std::realloc(header, sizeof(LargeHeader) + size));
+  auto* moved =
+      static_cast<LargeHeader*>(ask_system(size, [&] { return std::realloc(header, sizeof(LargeHeader) + size); }));
   if (moved == nullptr) {
     push_node(large_, header);
     return nullptr;

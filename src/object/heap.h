@@ -4,6 +4,8 @@
 // 8 bytes off that alignment, behind a header. With IMUGI_VISIBLE_HEAP every block is large, so sanitizers see it.
 #pragma once
 
+#include <atomic>
+
 #include "object/object.h"
 
 namespace imugi {
@@ -96,14 +98,30 @@ class Heap {
   void set_observer(Observer* observer);  // Null for none.
   bool is_observed() const { return observer_ != nullptr; }
 
+  // The reserve is address space for what must not fail: Unlimited work, and `new`. It is given up when the system
+  // refuses memory, and nothing else gets any more from the system until it has been taken again.
+  void widen_reserve(size_t size);
+  bool take_reserve();   // False if the system refuses.
+  bool spend_reserve();  // False if it was gone already. Safe from any thread.
+  bool has_reserve() const { return reserve_.load(std::memory_order_relaxed) != nullptr; }
+
+  // For tests: lets so many allocations through, then refuses some as the system might. Unlimited work is exempt.
+  // Gives the refusals that were left of the plan before.
+  int64_t plan_refusals(int64_t successes, int64_t refusals);
+
   // What machine code needs to repeat allocate_quickly() and free().
   struct QuickPaths;
 
   // Suspends the limit for what constant tables bound: built-in types, names, and the report of a failure.
   class Unlimited {
    public:
-    explicit Unlimited(Heap& heap) : heap_(heap), limit_(std::exchange(heap.limit_, SIZE_MAX)) {}
-    ~Unlimited() { heap_.limit_ = limit_; }
+    explicit Unlimited(Heap& heap) : heap_(heap), limit_(std::exchange(heap.limit_, SIZE_MAX)) {
+      ++heap.unlimited_depth_;
+    }
+    ~Unlimited() {
+      heap_.limit_ = limit_;
+      --heap_.unlimited_depth_;
+    }
 
    private:
     Heap& heap_;
@@ -151,6 +169,11 @@ class Heap {
   bool make_room(size_t size);
   bool fits(size_t size);
   bool refuse();
+  bool is_diverted() const { return observer_ != nullptr || refusals_ > 0; }
+  template <class Change>
+  void change_diversion(Change change);
+  template <class Attempt>
+  void* ask_system(size_t size, Attempt attempt);
   void* allocate_slowly(size_t size, Use use);
   void* allocate_large(size_t size);
   void* reallocate_large(void* pointer, size_t size);
@@ -161,6 +184,7 @@ class Heap {
   void give_back(Page* page);
   bool add_chunk();
   void remove_chunk(Chunk* chunk);
+  void remove_empty_chunks(size_t until_fitting);
 
   Page* current_[kLists];
   Page* available_[kLists] = {};
@@ -175,7 +199,11 @@ class Heap {
   size_t pressure_mark_ = SIZE_MAX;
   Thread* const* running_ = nullptr;
   Observer* observer_ = nullptr;
-  Page* set_aside_[kLists];  // Changes places with current_ while there is an observer.
+  std::atomic<void*> reserve_ = nullptr;
+  size_t reserve_size_ = 512 << 10;
+  int unlimited_depth_ = 0;
+  int64_t successes_ = 0, refusals_ = 0;
+  Page* set_aside_[kLists];  // Changes places with current_ while every allocation is diverted to malloc.
 };
 
 struct Heap::QuickPaths {

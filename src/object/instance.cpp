@@ -15,7 +15,9 @@ namespace {
 size_t inline_capacity(Type& type) {
   Shape& shape = *type.shape;
   size_t capacity = std::min(shape.count + shape.slack, Shape::kMostNames);
-  shape.slack = (shape.slack + 1) / 2;
+  // Programs often make a few hundred objects, and only then link them up with further attributes.
+  constexpr int kRoomySlack = 8, kRoomyInstances = 256;
+  if (shape.slack > 1) shape.slack = ++shape.instances < kRoomyInstances ? std::max(shape.slack / 2, kRoomySlack) : 1;
   auto blocks = [&](size_t values) { return (type.basic_size + InlineAttributes::size_for(values) + 15) / 16; };
   return blocks(capacity + 1) == blocks(capacity) ? capacity + 1 : capacity;
 }

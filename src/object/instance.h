@@ -13,7 +13,8 @@ namespace imugi {
 struct Shape {
   static constexpr int kMostNames = 60;
   int count;
-  int slack;               // The room that new instances get for names still to come. It halves with each one.
+  int slack;               // The room that new instances get for names still to come. It soon shrinks to one.
+  int instances;           // How many there have been, until then.
   int least_capacity;      // That any instance has had. Zero once one has changed to a dict.
   Str* names[kMostNames];  // Interned and owned.
 };

@@ -16,7 +16,7 @@ struct Budget {
   std::optional<std::chrono::nanoseconds> time;
 };
 
-// Counts from now, and replaces the budget before it.
+// Counts from now, and replaces the budget before it. Machine code counts steps only if the interpreter is stoppable.
 void set_budget(Thread& t, const Budget& budget);
 // For work that cannot be split: trips the limit on time at once if less than this is left.
 Result<void> require_time(Thread& t, std::chrono::nanoseconds needed);

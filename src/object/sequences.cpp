@@ -176,6 +176,7 @@ Size Slice::Bounds::clip(Size length) {
   for (Size* bound : {&start, &stop})
     *bound = *bound < 0 ? std::max(*bound + length, lowest) : std::min(*bound, length + lowest);
   if (step == 1) return std::max<Size>(stop - start, 0);
+  if (step == -1) return std::max<Size>(start - stop, 0);
   if (step < 0) return stop < start ? (start - stop - 1) / -step + 1 : 0;
   return start < stop ? (stop - start - 1) / step + 1 : 0;
 }

@@ -60,10 +60,6 @@ void StrBuilder::append(std::string_view utf8) {
 
 void StrBuilder::append_ascii(std::string_view text) { append_run(text.data(), 1, std::ssize(text), 0x7f); }
 
-void StrBuilder::append_latin1(std::string_view bytes) {
-  append_run(bytes.data(), 1, std::ssize(bytes), utf8::is_ascii(bytes) ? 0x7f : 0xff);
-}
-
 void StrBuilder::append(Str& text) { append_run(text.storage, text.width, text.size, text.character_bound()); }
 
 void StrBuilder::append(Str& text, Size start, Size end) {

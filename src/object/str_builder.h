@@ -25,7 +25,6 @@ class StrBuilder {
   void append_ascii(std::string_view text);
   void append(Str& text);
   void append(Str& text, Size start, Size end);
-  void append_latin1(std::string_view bytes);
   void append_repeated(char32_t character, Size count);
   Result<void> append_repr(Object& object);
 

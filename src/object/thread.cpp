@@ -91,7 +91,9 @@ void Thread::attach() {
 void Thread::find_stack_limit() {
   stack_limit = lowest_stack_address();
   auto here = std::max(reinterpret_cast<uintptr_t>(__builtin_frame_address(0)), stack_limit);
-  compiled_stack_limit = here - (here - stack_limit) / 4;
+  // The frames of all compiled calls may have to be made at once, with only the heap's reserve to make them in.
+  constexpr uintptr_t kMostCompiledStack = 3 << 19;
+  compiled_stack_limit = here - std::min((here - stack_limit) / 4, kMostCompiledStack);
 }
 
 void Thread::finish(Thread* thread) {

@@ -11,6 +11,7 @@
 #include "object/jit.h"
 #include "object/protocols.h"
 #include "object/str.h"
+#include "object/subclasses.h"
 #include "object/tuple.h"
 #include "object/type_setup.h"
 
@@ -32,11 +33,13 @@ TypeAttribute search_type(Thread& t, Type& type, Str& name) {
   return found;
 }
 
-void drop_versions(Type& type) {
-  if (type.version == 0) return;
-  type.version = 0;
-  type.shortcuts = {};
-  for (uint32_t i = 0; i < type.subclass_count; ++i) drop_versions(*type.subclasses[i]);
+void drop_versions(Type& root) {
+  walk_subclasses(root, [](Type& type) {
+    if (type.version == 0) return false;
+    type.version = 0;
+    type.shortcuts = {};
+    return true;
+  });
 }
 
 }  // namespace

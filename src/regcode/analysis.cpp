@@ -60,7 +60,8 @@ constexpr auto kFacts = [] {
   for (int byte = 1; byte < 256; ++byte) {
     auto op = static_cast<Opcode>(byte);
     if (!is_valid_opcode(byte)) continue;
-    bool is_plain = op != KwNames && op != PushNull && op != LoadMethod && op != DeleteFast && op != MakeCell;
+    bool is_plain =
+        op != KwNames && op != PushNull && op != LoadMethod && op != DeleteFast && op != MakeCell && op != ReturnValue;
     for (int argument : {1, 2, 3, 4}) {
       is_plain &= values_read(op, argument) == values_read(op, 0) && depth_change(op, argument) == depth_change(op, 0);
     }
@@ -101,8 +102,26 @@ class Analyser {
  private:
   struct State {
     int64_t depth;
-    uint64_t bound, nullable;
+    uint64_t bound;
+    int32_t null;
   };
+  // Only a call takes a null, so those on the stack form a chain. Number 0 ends it.
+  struct Null {
+    int32_t position, below;
+  };
+
+  int64_t top_null(int32_t null) const { return null != 0 ? nulls_[null - 1].position : -1; }
+  int32_t nulls_below(int32_t null, int64_t depth) const {
+    while (top_null(null) >= depth) null = nulls_[null - 1].below;
+    return null;
+  }
+  bool are_alike(int32_t null, int32_t other) const {
+    while (null != other && top_null(null) == top_null(other)) {
+      null = nulls_[null - 1].below;
+      other = nulls_[other - 1].below;
+    }
+    return null == other;
+  }
 
   Failure malformed(const char* reason) {
     return t_.raise(exc::SystemError, "bad bytecode in {}: {}", *code_.name, reason);
@@ -192,10 +211,10 @@ class Analyser {
     if (state.depth > code_.stack_size) return malformed("the stack outgrows co_stacksize");
     DecodedInstruction& step = list_[index];
     if (step.depth >= 0) {
-      if (step.depth != state.depth) return malformed("two paths meet with different stacks");
+      if (step.depth != state.depth || !are_alike(step.null, state.null))
+        return malformed("two paths meet with different stacks");
       state.bound &= step.bound;
-      state.nullable |= step.nullable;
-      if (state.bound == step.bound && state.nullable == step.nullable) return {};
+      if (state.bound == step.bound) return {};
     }
     record(step, state);
     return pending_.push(t_, index);
@@ -204,11 +223,11 @@ class Analyser {
   static void record(DecodedInstruction& step, const State& state) {
     step.depth = static_cast<int32_t>(state.depth);
     step.bound = state.bound;
-    step.nullable = state.nullable;
+    step.null = state.null;
   }
 
   Result<void> follow(Size index) {
-    State state{list_[index].depth, list_[index].bound, list_[index].nullable};
+    State state{list_[index].depth, list_[index].bound, list_[index].null};
     while (true) {
       DecodedInstruction& step = list_[index];
       record(step, state);
@@ -218,17 +237,17 @@ class Analyser {
       if (step.handler >= 0) {
         const Handler& handler = handlers_[step.handler];
         State caught{handler.depth + 1 + (handler.pushes_lasti ? 1 : 0), state.bound,
-                     state.nullable & bits_below(handler.depth)};
+                     nulls_below(state.null, handler.depth)};
         TRY(reach(handler.target, caught));
       }
       if (is_plain) {
         state.depth += facts.change;
         if (step.op == Opcode::LoadFast || step.op == Opcode::StoreFast) state.bound |= bit_for(step.argument);
       } else {
-        apply(step, state);
+        TRY(apply(step, state));
       }
       if (step.target >= 0)
-        TRY(reach(step.target, {step.depth + depth_change(step.op, step.argument, true), state.bound, state.nullable}));
+        TRY(reach(step.target, {step.depth + depth_change(step.op, step.argument, true), state.bound, state.null}));
       if (!facts.falls_through) return {};
       if (++index == list_.size()) return malformed("it runs off the end");
       if (list_[index].is_label) return reach(index, state);
@@ -236,33 +255,39 @@ class Analyser {
     }
   }
 
-  static void apply(const DecodedInstruction& step, State& state) {
+  Result<void> apply(const DecodedInstruction& step, State& state) {
     int64_t first_read = state.depth - values_read(step.op, step.argument);
-    if (step.op != Opcode::Copy) state.nullable &= bits_below(first_read);
+    if (step.op != Opcode::Copy) state.null = nulls_below(state.null, first_read);
     state.depth += depth_change(step.op, step.argument);
+    bool pushes_null = step.op == Opcode::PushNull || step.op == Opcode::LoadMethod ||
+                       (step.op == Opcode::LoadGlobal && (step.argument & 1) != 0);
+    if (pushes_null) {
+      TRY(nulls_.push(t_, {static_cast<int32_t>(first_read), state.null}));
+      state.null = static_cast<int32_t>(nulls_.size());
+    }
     switch (step.op) {
-      case Opcode::LoadGlobal: state.nullable |= (step.argument & 1) != 0 ? bit_for(first_read) : 0; break;
-      case Opcode::PushNull:
-      case Opcode::LoadMethod: state.nullable |= bit_for(first_read); break;
       case Opcode::LoadFast:  // It would have raised.
       case Opcode::StoreFast:
       case Opcode::MakeCell: state.bound |= bit_for(step.argument); break;
       case Opcode::DeleteFast: state.bound &= ~bit_for(step.argument); break;
       default: break;
     }
+    return {};
   }
 
   bool is_plainly_valid(const DecodedInstruction& step, const OpcodeFacts& facts) const {
     int64_t first_read = step.depth - facts.reads;
-    return first_read >= 0 && (step.nullable & ~bits_below(first_read)) == 0 && step.argument < argument_limit(step);
+    return top_null(step.null) < first_read && step.argument < argument_limit(step);
   }
 
   Result<void> check(const DecodedInstruction& step) {
     int64_t first_read = step.depth - values_read(step.op, step.argument);
     if (first_read < 0) return malformed("the stack underflows");
     bool is_call = step.op == Opcode::Call || step.op == Opcode::CallFunctionEx;
-    uint64_t forbidden = step.op == Opcode::Copy ? bit_for(first_read) : ~bits_below(first_read + (is_call ? 1 : 0));
-    if ((step.nullable & forbidden) != 0) return malformed("a null is used as a value");
+    // A return releases all that is left.
+    int64_t first_value = step.op == Opcode::ReturnValue ? 0 : first_read + (is_call ? 1 : 0);
+    if (top_null(step.op == Opcode::Copy ? nulls_below(step.null, first_read + 1) : step.null) >= first_value)
+      return malformed("a null is used as a value");
     if (step.argument >= argument_limit(step)) return malformed("an argument is out of range");
     if (step.op == Opcode::KwNames && !is_tuple_of_names((*code_.constants)[step.argument]))
       return malformed("bad keyword names");
@@ -313,6 +338,7 @@ class Analyser {
   Vector<DecodedInstruction> list_;
   Vector<Handler> handlers_;
   Vector<int32_t> index_of_unit_;  // Plus one; zero where no instruction starts.
+  Vector<Null> nulls_;
   Vector<Size> pending_;
 };
 

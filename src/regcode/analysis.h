@@ -14,11 +14,11 @@ struct DecodedInstruction {
   int32_t argument = 0;
   int32_t code_unit = 0;  // Of the opcode itself, after any ExtendedArg.
   int32_t line = -1;
-  int32_t target = -1;    // An index among the instructions.
-  int32_t handler = -1;   // An index among the handlers.
-  int32_t depth = -1;     // Negative if it cannot be reached.
-  uint64_t bound = 0;     // Which of the first 64 slots are sure to hold a value.
-  uint64_t nullable = 0;  // Which of the first 64 stack values may be the null that marks a plain call.
+  int32_t target = -1;   // An index among the instructions.
+  int32_t handler = -1;  // An index among the handlers.
+  int32_t depth = -1;    // Negative if it cannot be reached.
+  uint64_t bound = 0;    // Which of the first 64 slots are sure to hold a value.
+  int32_t null = 0;      // The verifier's number for the topmost value that may be the null that marks a plain call.
 };
 
 struct Analysis {

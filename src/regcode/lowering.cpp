@@ -188,9 +188,10 @@ class Lowerer {
     if (keywords >= 0 && (*code_.constants)[keywords].as<Tuple>().size > count) {
       return t_.raise(exc::SystemError, "bad bytecode in {}: more keywords than arguments", *code_.name);
     }
-    plan_result(count + 2);
     // Unless it is known to be null, the first value may be a method, and the second is then its first argument.
     bool is_plain_call = out_.place(base) == Place::Null;
+    if (!is_plain_call) out_.settle(base);
+    plan_result(count + 2);
     Operand callee = out_.operand(is_plain_call ? base + 1 : base);
     I& call = *TRY(consume_list(is_plain_ ? Op::TracedCall : Op::Call, is_plain_call ? count : count + 1, count + 2));
     set_operand(call, 0, callee);

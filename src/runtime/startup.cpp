@@ -9,9 +9,11 @@
 #include "modules/signal.h"
 #include "object/characters.h"
 #include "object/code.h"
+#include "runtime/damaged_caches.h"
 #include "runtime/phases.h"
 #include "types/code/marshal.h"
 #include "types/codecs/codecs.h"
+#include "types/settings.h"
 
 namespace imugi {
 
@@ -61,7 +63,7 @@ Result<void> install_importlib(Thread& t) {
   interpreter.importlib = retain(importlib);
   TRY(call_method(t, *importlib, "_install", sys, TRY(add_native_module(t, "_imp"))));
   TRY(call_method(t, *importlib, "_install_external_importers"));
-  return {};
+  return tolerate_damaged_caches(t);
 }
 
 // Straight from the library: a search of sys.path would meet the zip file again.
@@ -184,6 +186,10 @@ Result<void> start_up(Thread& t) {
   TRY(give_main_its_loader(t));
   if (t.interpreter.config.import_site) TRY(import_module(t, "site"));
   if (!t.interpreter.config.warning_options.empty()) TRY(import_module(t, "warnings"));
+  t.collector.is_under_stress =
+      extra_setting(t.interpreter.config, "collect_always", "IMUGI_COLLECT_ALWAYS").has_value();
+  t.collector.reschedule();
+  t.schedule_poll();
   return {};
 }
 

@@ -23,10 +23,12 @@ check_like_cpython("""
         return total
 
     code = measure.__code__
-    for edit in ("Base.scale = 7", "Shape.size = lambda self: 11", "shape.size = lambda: 13", "vars(shape)['first'] = 9",
-                 "Base.area.__init__(lambda self: 17)", "offset.__defaults__ = (19,)", "globals()['limit'] = 23",
-                 "offset.__code__ = (lambda n: 29).__code__", "builtins.len = lambda text: 31", "math.floor = math.ceil",
-                 "Shape.__getattribute__ = lambda self, name: 37 if name != 'size' else int", "del Shape.__getattribute__",
+    for edit in ("Base.scale = 7", "Shape.size = lambda self: 11", "shape.size = lambda: 13",
+                 "vars(shape)['first'] = 9", "Base.area.__init__(lambda self: 17)", "offset.__defaults__ = (19,)",
+                 "globals()['limit'] = 23", "offset.__code__ = (lambda n: 29).__code__",
+                 "builtins.len = lambda text: 31", "math.floor = math.ceil",
+                 "Shape.__getattribute__ = lambda self, name: 37 if name != 'size' else int",
+                 "del Shape.__getattribute__",
                  "other = Other(); other.__class__ = Shape; shape.__dict__ = vars(other)"):
         measure.__code__ = code.replace()
         print(measure(Shape(), edit))

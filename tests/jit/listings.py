@@ -10,7 +10,8 @@ PROGRAM = """
 """
 assert "Multiply r" in run_in("on", PROGRAM + "    imugi.dis(double, jit='ir')").stdout
 assert "mulsd" in run_in("on", PROGRAM + "    imugi.dis(double, jit='machine')").stdout
-assert "(cold has not run often enough to be compiled)" in run_in("on", PROGRAM + "    imugi.dis(cold, jit='ir')").stdout
+listing = run_in("on", PROGRAM + "    imugi.dis(cold, jit='ir')").stdout
+assert "(cold has not run often enough to be compiled)" in listing
 assert "(the JIT is off)" in run_in("off", PROGRAM + "    imugi.dis(double, jit='ir')").stdout
 assert "jit must be 'ir' or 'machine'" in run_in("on", PROGRAM + "    imugi.dis(double, jit='x')", status=1).stderr
 write("program.py", PROGRAM)

@@ -4,11 +4,12 @@ from pathlib import Path
 
 from processes import CPYTHON, run
 
-CHECK = Path(__file__).parents[2] / "tools/random_programs/check.py"
+COMPARE = Path(__file__).parents[2] / "tools/random_programs/compare.py"
 
 
 def check(*options, status):
-    return run("-B", str(CHECK), "--imugi", sys.executable, *options, program=CPYTHON, status=status, IMUGI_JIT="").stdout
+    return run("-B", str(COMPARE), "--imugi", sys.executable, *options, program=CPYTHON, status=status,
+               IMUGI_JIT="").stdout
 
 
 assert check("--count=500", status=0) == "500 programs, 0 differences\n"

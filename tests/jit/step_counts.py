@@ -33,4 +33,5 @@ PROGRAM = """
 for limit in 3_000_000, 3_000_017, 3_000_031:
     results = [run_in(mode, PROGRAM, f"--max-steps={limit}", status=3) for mode in MODES]
     assert "20000 " in results[0].stdout
-    assert len({(done.stdout, done.stderr) for done in results}) == 1, [(done.stdout[-20:], done.stderr) for done in results]
+    outputs = {(done.stdout, done.stderr) for done in results}
+    assert len(outputs) == 1, [(output[-20:], errors) for output, errors in outputs]

@@ -7,7 +7,7 @@
 
 #include "test_interpreter.h"
 
-#ifdef __SANITIZE_ADDRESS__
+#ifdef IMUGI_VISIBLE_HEAP
 
 extern "C" size_t __sanitizer_get_current_allocated_bytes();
 static int64_t allocated_bytes() { return __sanitizer_get_current_allocated_bytes(); }

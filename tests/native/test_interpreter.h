@@ -11,9 +11,15 @@
 
 namespace imugi {
 
+inline Config stoppable_if(bool is_wanted, Config config) {
+  config.is_stoppable = config.is_stoppable || is_wanted;
+  return config;
+}
+
 class TestInterpreter {
  public:
-  explicit TestInterpreter(Config config = {}, const Budget& budget = {}) : runtime_(with_library(std::move(config))) {
+  explicit TestInterpreter(Config config = {}, const Budget& budget = {})
+      : runtime_(with_library(stoppable_if(budget.steps.has_value(), std::move(config)))) {
     is_started_ = !runtime_.start().failed();
     runtime_.limit(budget);
   }

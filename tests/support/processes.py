@@ -11,7 +11,7 @@ CPYTHON = "/usr/bin/python3.11"
 def run(*arguments, program=sys.executable, text="", status=0, **variables):
     done = subprocess.run([program, *arguments], input=text, capture_output=True, encoding="utf-8",
                           errors="backslashreplace", env={**os.environ, **variables})
-    assert done.returncode == status, (arguments, done.returncode, done.stdout, done.stderr)
+    assert status in (done.returncode, None), (arguments, done.returncode, done.stdout, done.stderr)
     return done
 
 

@@ -1,4 +1,4 @@
-"""Runs the programs that come as JSON on standard input, the prelude first, and prints a line for what each has done."""
+"""Runs the programs that come as JSON on standard input, the prelude first, and prints what each has done."""
 
 import gc
 import json

@@ -56,27 +56,30 @@ raw, shorts, reals = bytearray(3), array('h', [0, 1, -2]), array('d', [0.0, 1.5]
 
 EDITS = ("A.k = {i}", "B.k = {i}", "A.m = lambda self, n: n", "B.m = A.m", "iG = {i}", "xG = {x}", "vG = {v}",
          "oG = D({i})", "oG.__class__ = B", "vars(oG)", "oG.m = lambda n: 11", "oG.k = 8", "A.p = 1",
-         "A.__del__ = lambda self: log('end')", "A.__init__.__defaults__ = ({x},)", "h0.__code__ = (lambda *v: 1).__code__",
-         "h0 = lambda *v: 2", "len = lambda v: 1", "abs = float", "A.q = property(lambda self: 9.5, lambda self, v: None)",
-         "A.__bool__ = lambda self: False", "A.__getattr__ = lambda self, name: 0", "del iG", "B = D", "rest.__kwdefaults__['scale'] = 5",
+         "A.__del__ = lambda self: log('end')", "A.__init__.__defaults__ = ({x},)",
+         "h0.__code__ = (lambda *v: 1).__code__", "h0 = lambda *v: 2", "len = lambda v: 1", "abs = float",
+         "A.q = property(lambda self: 9.5, lambda self, v: None)", "A.__bool__ = lambda self: False",
+         "A.__getattr__ = lambda self, name: 0", "del iG", "B = D", "rest.__kwdefaults__['scale'] = 5",
          "M.__len__ = lambda self: 2", "A.r = 4.0")
 
 # In each template a letter in braces stands for an expression of that kind, and a capital for a variable.
 EXPRESSIONS = {
-    "i": ("({i} + {i})", "({i} - {i})", "({i} * {i} % 2**66)", "({I} * 3)", "({i} // {n})", "({i} % {n})", "({i} & {i})",
-          "({i} | {i})", "({i} ^ {i})", "(({i} << ({i} & 63)) % 2**66)", "({i} >> {n})", "(-{i})", "(~{i})", "abs({i})",
-          "min({i}, {i})", "max({i}, {i}, {I})", "len({l})", "len({s})", "{L}[{j}]", "{o}.p", "{o}.k", "{o}.m({i})",
-          "({i} if {b} else {i})", "{D}.get({k}, {i})", "divmod({i}, {n})[{j}]", "({b} + {I})", "int({x})", "iG",
-          "({i}, {i})[{j}]", "ord(({s} + 'z')[0])", "({I} % 999) ** 2", "floor({x})", "sum({l})", "(lambda n: n + {I})({i})",
-          "({I} + 1)", "({I} + 1)", "({I} & 1023)", "{h}", "{h}", "raw[{j}]", "shorts[{j}]", "rest({i}, {v})",
-          "rest({i}, scale=3)", "rest(*{l})", "drive(both({i}))", "sum(e + {I} for e in {l})", "{D}[{k}]"),
+    "i": ("({i} + {i})", "({i} - {i})", "({i} * {i} % 2**66)", "({I} * 3)", "({i} // {n})", "({i} % {n})",
+          "({i} & {i})", "({i} | {i})", "({i} ^ {i})", "(({i} << ({i} & 63)) % 2**66)", "({i} >> {n})", "(-{i})",
+          "(~{i})", "abs({i})", "min({i}, {i})", "max({i}, {i}, {I})", "len({l})", "len({s})", "{L}[{j}]", "{o}.p",
+          "{o}.k", "{o}.m({i})", "({i} if {b} else {i})", "{D}.get({k}, {i})", "divmod({i}, {n})[{j}]", "({b} + {I})",
+          "int({x})", "iG", "({i}, {i})[{j}]", "ord(({s} + 'z')[0])", "({I} % 999) ** 2", "floor({x})", "sum({l})",
+          "(lambda n: n + {I})({i})", "({I} + 1)", "({I} + 1)", "({I} & 1023)", "{h}", "{h}", "raw[{j}]",
+          "shorts[{j}]", "rest({i}, {v})", "rest({i}, scale=3)", "rest(*{l})", "drive(both({i}))",
+          "sum(e + {I} for e in {l})", "{D}[{k}]"),
     "x": ("({x} + {x})", "({x} - {i})", "({x} * {x})", "({x} / {x})", "({i} / {n})", "(-{x})", "abs({x})", "float({i})",
           "sqrt(abs({x}))", "min({x}, {x})", "max({x}, {i})", "{o}.q", "{o}.r", "({x} % 7.5)", "({x} ** 2)", "xG",
           "sin({x})", "({x} if {b} else {i})", "({X} + 0.25)", "({X} * 0.5)", "reals[{j}]"),
     "b": ("({i} < {i})", "({i} == {i})", "({x} <= {x})", "({x} != {i})", "({x} > {x})", "({V} is {V})", "({I} is {I})",
           "({X} is {X})", "(({I} + 0) is {I})", "({L}[0] is {I})", "({O}.q is {X})", "({v} == {v})", "({V} is None)",
           "(not {v})", "({b} and {b})", "({b} or {b})", "({k} in {D})", "({i} in {l})", "({s} == {s})", "({o} < {o})",
-          "isinstance({v}, (int, B))", "(type({v}) is float)", "({I} & 1)", "({I} % 3 == 0)", "bool({v})", "({k} in seen)"),
+          "isinstance({v}, (int, B))", "(type({v}) is float)", "({I} & 1)", "({I} % 3 == 0)", "bool({v})",
+          "({k} in seen)"),
     "s": ("({s} + {s})[:6]", "{s}[{j}:]", "({s} + 'xy')[{j}]", "chr({i} & 511)", "f'{{{I} % 10}}'", "{s}.upper()"),
     "l": ("[{i}, {i}]", "{L}[:3]", "[e + {I} for e in {L}]", "[e for e in range({j}, 3) if e != {I}]", "list(g0({i}))",
           "{L}[::-1]", "M({l})"),
@@ -86,15 +89,16 @@ EXPRESSIONS = {
     "v": ("{i}", "{x}", "{s}", "{o}", "{b}", "({v}, {v})", "{o}[{i}]", "vG", "{l}", "range({j})"),
 }
 STATEMENTS = (
-    "{I} = {i}", "{I} = {i}", "{I} += {i}", "{I} += 1", "{X} = {x}", "{X} += {x}", "{S} = {s}", "{S} += 'c'", "{O} = {o}",
-    "{O} = {o}", "{V} = {v}", "{V} = {v}", "{L} = {l}", "{D} = {d}", "{I} = {I}", "{X} = {X}", "{O}.p = {i}", "{O}.p += 1000",
-    "{O}.q += {x}", "{O}.r = {x}", "{O}.v = {v}", "{L}[{j}] = {i}", "{L}[0] += 500", "{D}[{k}] = {i}", "iG = {i}", "xG += 0.5",
-    "{I}, {X} = {i}, {x}", "v0, v1 = {v}, {V}", "{I}, {V} = {L}[:2]", "{L}[5:] or {L}.append({i})",
-    "len({L}) > 2 and log({L}.pop())", "seen.add({k})", "seen.discard({k})", "log({v})", "log({b})", "log({i}, {x})", "{o}",
-    "log(isinstance(o0, A) and getrefcount(o0))", "log(getframe().f_lineno)", "log(sorted(vars({O})), list(vars({O})))", "v1 = None", "del v1",
-    "d0[s0] = d0.get(s0, 300) + {i}", "d0[1, s0] = d0.get((1, s0), 0.5) + 1", "i1 in d0 and log(d0[i1])",
-    "{L}[:1] = [{i}]", "raw[{j}] = {i} & 511", "shorts[{j}] = {i}", "reals[{j}] = {x}", "log(locals().get('i1'))",
-    "assert {b}", "{V} = {O}.m", "{V} = next(iter(g0({i})))",
+    "{I} = {i}", "{I} = {i}", "{I} += {i}", "{I} += 1", "{X} = {x}", "{X} += {x}", "{S} = {s}", "{S} += 'c'",
+    "{O} = {o}", "{O} = {o}", "{V} = {v}", "{V} = {v}", "{L} = {l}", "{D} = {d}", "{I} = {I}", "{X} = {X}",
+    "{O}.p = {i}", "{O}.p += 1000", "{O}.q += {x}", "{O}.r = {x}", "{O}.v = {v}", "{L}[{j}] = {i}", "{L}[0] += 500",
+    "{D}[{k}] = {i}", "iG = {i}", "xG += 0.5", "{I}, {X} = {i}, {x}", "v0, v1 = {v}, {V}", "{I}, {V} = {L}[:2]",
+    "{L}[5:] or {L}.append({i})", "len({L}) > 2 and log({L}.pop())", "seen.add({k})", "seen.discard({k})", "log({v})",
+    "log({b})", "log({i}, {x})", "{o}", "log(isinstance(o0, A) and getrefcount(o0))", "log(getframe().f_lineno)",
+    "log(sorted(vars({O})), list(vars({O})))", "v1 = None", "del v1", "d0[s0] = d0.get(s0, 300) + {i}",
+    "d0[1, s0] = d0.get((1, s0), 0.5) + 1", "i1 in d0 and log(d0[i1])", "{L}[:1] = [{i}]", "raw[{j}] = {i} & 511",
+    "shorts[{j}] = {i}", "reals[{j}] = {x}", "log(locals().get('i1'))", "assert {b}", "{V} = {O}.m",
+    "{V} = next(iter(g0({i})))",
 )
 LOOPS = ("for {I} in range({n} % 5):", "for {I} in range({I} & 7, -1, -2):", "for {I} in range(2**30 - 2, 2**30 + 2):",
          "for {I} in {l}:", "for {V} in ({v}, {v}, {v}):", "for {S} in {s}:", "for {I}, {V} in enumerate({l}):",
@@ -181,10 +185,12 @@ class Generator:
             self.lines[2:] = [line.replace("g0(", "g1(") for line in self.lines[2:]] + ["g0 = g2"]
         self.function("h0(i0, x0, o0)", "pass", self.random.randint(0, 2), "return {i}")
         self.callable.append("h0")
-        self.function("main(i0, x0, o0)", "pass", self.random.randint(3, 6), "return i0, i1, x0, x1, s0, l0, d0, o0.p, v0")
+        self.function("main(i0, x0, o0)", "pass", self.random.randint(3, 6),
+                      "return i0, i1, x0, x1, s0, l0, d0, o0.p, v0")
         self.lines += ["def edit():", "    global iG, xG, oG, vG, h0, len, abs, B", "    " + self.edit()]
         for turn in range(9):
-            arguments = [self.constant("i"), self.constant("x"), self.pick(("A(1)", "A(500)", "B(2)", "D(3)", "S(4)", "oG"))]
+            arguments = [self.constant("i"), self.constant("x"),
+                         self.pick(("A(1)", "A(500)", "B(2)", "D(3)", "S(4)", "oG"))]
             if turn > 2 and self.chance(0.2):
                 arguments[self.random.randrange(3)] = self.constant("v")
             self.lines.append(f"attempt(lambda: main({', '.join(arguments)}))")

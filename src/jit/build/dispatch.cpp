@@ -113,7 +113,7 @@ void Builder::dispatch(Node* value, const Planner& plan, const Action& otherwise
     if (!strategy.action) {
       is_closed = false;
     } else {
-      (group != groups.end() ? *group : groups.emplace_back(std::move(strategy))).types.push_back(type);
+      (group != groups.end() ? *group : groups.emplace_back(Group{std::move(strategy)})).types.push_back(type);
     }
   }
   // The last group needs no branch. None is the cheapest to tell.

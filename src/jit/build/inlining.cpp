@@ -11,7 +11,7 @@ namespace {
 constexpr int kTiny = 12, kLargestRecursive = 24, kLargestWithLoops = 60, kLargest = 120, kLargestComprehension = 250;
 // The second also counts attempts at loops that were thrown away.
 constexpr size_t kMostNodes = 1600, kMostWork = 4000;
-constexpr size_t kLargestCompiled = 600;
+constexpr size_t kLargestCompiled = 600, kLargestHost = 500;
 // Each level may count twice against the recursion limit.
 constexpr int kDeepest = 8;
 static_assert(2 * (kDeepest + 1) < kRecursionMargin);
@@ -106,6 +106,8 @@ bool Builder::may_inline(Code& code) {
   if (emitted_ > kMostNodes || graph_.node_count() > kMostWork ||
       !(record().has(Record::kIsCommon) || request_.options.is_eager))
     return false;
+  // A large function has its own work to do, and would take long to compile.
+  if (scopes_.front().history.executable.unit_count > kLargestHost) return false;
   // With all that it inlines itself, it is so large that a call costs little.
   if (history->compiled_size > kLargestCompiled) return false;
   bool is_comprehension = code.argument_count == 1 && (*code.slot_names)[0].as<Str>().equals(".0");
@@ -115,7 +117,7 @@ bool Builder::may_inline(Code& code) {
 // The caller's operands are gone, or have been left to chores. Without `code`, the arguments are still to be bound.
 void Builder::enter(Node* function, Code* code, const Nodes& parameters, Node* released) {
   if (code != nullptr && may_inline(*code) && assume(*code, Jit::kWhole)) {
-    Scope& inner = scopes_.emplace_back(*code->executables[0]->history, &scope(), scope().depth + 1);
+    Scope& inner = scopes_.emplace_back(Scope{*code->executables[0]->history, &scope(), scope().depth + 1});
     state_.push_level(inner, current(function));
     for (int i = 0; i < std::ssize(parameters); ++i) slot(i) = current(parameters[i]);
     drop(current(released));

@@ -91,7 +91,7 @@ Node* References::release(Node* value, Node* unless) {
 void References::dissolve(Node* object) {
   Nodes order(state_.fields(object).begin(), state_.fields(object).end());
   if (object->is(Virtual::Tuple)) std::ranges::reverse(order);
-  if (object->is(Virtual::Slice)) std::ranges::rotate(order, order.end() - 1);
+  if (object->is(Virtual::Slice)) std::rotate(order.begin(), order.end() - 1, order.end());
   if (object->is(Virtual::Instance)) {
     std::span<Node* const> all = state_.fields(object);
     auto at = [&](int64_t offset) {

@@ -12,7 +12,7 @@ inline constexpr int kClass = 0, kOrder = 1, kFirstAttribute = 2;
 inline constexpr int kCode = 0, kGlobals = 1, kBuiltins = 2, kDefaults = 3, kClosure = 4;
 inline constexpr int kFunction = 0, kSelf = 1;
 inline constexpr int kNext = 0, kStep = 1, kStop = 2;
-inline constexpr int kIndex = 0, kSource = 1, kLastItem = 2;
+inline constexpr int kIndex = 0, kSource = 1;
 }  // namespace field
 
 // A virtual iterator's bounds and counts have no more, so that their sums cannot overflow.

@@ -12,10 +12,19 @@ constexpr size_t kLargestPeeled = 400, kLargestPeeledWithCalls = 80;
 
 uint64_t mix(uint64_t hash, uint64_t value) { return std::rotl((hash ^ value) * 0x9e3779b97f4a7c15, 29); }
 
+void expect_anything(Plan& plan) {
+  plan.changed_memory = memory::kAll;
+  for (Form& form : plan.slots) {
+    if (form.kind != Form::Kind::Phi) continue;
+    form.is_owned = form.is_counted = form.has_type = true;
+    form.type = nullptr;
+  }
+}
+
 }  // namespace
 
 bool Builder::run() {
-  Scope& outermost = scopes_.emplace_back(request_.unit.history, nullptr, 0);
+  Scope& outermost = scopes_.emplace_back(Scope{request_.unit.history, nullptr, 0});
   state_.block = graph_.make_block();
   try {
     switch (request_.unit.entrance) {
@@ -148,6 +157,8 @@ void Builder::build_loop(Scope& scope, LoopRange loop) {
         ++loops_built_;
         return;
       }
+      // A large loop is not worth another attempt for each thing that turns out to change.
+      if (emitted_ - emitted > kLargestPeeled && calls != loud_calls_) expect_anything(plan);
       graph_.blocks.resize(blocks);
       std::erase_if(arrivals_, [serial](const Arrival& arrival) { return arrival.serial > serial; });
       emitted_ = emitted;

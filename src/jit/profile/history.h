@@ -31,7 +31,6 @@ struct Record {
   static constexpr uint16_t kAtModuleLevel = 32;                           // Of a name: the locals were the globals.
   static constexpr uint16_t kHadMethod = 32, kHadNoMethod = 64;  // Of a call: whether LoadMethod gave it a `self`.
   static constexpr uint16_t kFunction = 128, kBound = 256, kClass = 512, kNative = 1024, kOtherCallee = 2048;
-  static constexpr uint16_t kCallees = kFunction | kBound | kClass | kNative | kOtherCallee;
   static constexpr uint16_t kIsPrimed = 4096;  // Where a unit may start: its countdown has run out before.
 
   // The types of operand a. For a call, the code or the classes called; or the types of a native's first argument.

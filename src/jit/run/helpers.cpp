@@ -168,9 +168,10 @@ Result<Ref<>> read_accessor(Thread& t, Object& owner, Str& name, const Accessor&
 
 uintptr_t store_attribute(Thread& t, Object& owner, Str& name, Object& value) {
   auto* known = known_attribute(t, *owner.type, name);
-  if (known == nullptr || known->writing != Access::Inline ||
-      known->inline_index >= InlineAttributes::of(owner).capacity) {
-    return outcome(set_attribute(t, owner, name, &value));
+  if (known == nullptr || known->writing != Access::Inline) return outcome(set_attribute(t, owner, name, &value));
+  if (known->inline_index >= InlineAttributes::of(owner).capacity) {
+    Ref<Dict> dict = retain(existing_dict(owner));
+    return outcome(dict ? dict->set(t, name, retain(value)) : set_attribute(t, owner, name, &value));
   }
   InlineAttributes& attributes = InlineAttributes::of(owner);
   incref(&value);

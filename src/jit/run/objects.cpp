@@ -21,13 +21,13 @@ auto surely(Thread& t, Attempt attempt) {
   Heap& heap = t.heap;
   auto* made = [&] {
     Heap::Unlimited unlimited(heap);
-    for (;;) {
-      if (auto* result = attempt()) [[likely]]
-        return result;
-      t.clear_error();
-      Engine::of(t).spend_reserve(t);
-    }
+    return attempt();
   }();
+  if (made == nullptr) abort_for_lack_of_memory();
+  if (!heap.has_reserve() && !t.has_error() && !heap.take_reserve()) [[unlikely]] {
+    t.injected_exception = retain(t.type(exc::MemoryError));
+    t.request_poll();
+  }
   if (heap.is_pressed()) [[unlikely]] {
     if (heap.bytes_in_use() > heap.limit()) t.interpreter.request_stop(Limit::Memory);
     t.request_poll();

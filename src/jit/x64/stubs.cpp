@@ -2,6 +2,9 @@
 #include "jit/run/rebuilt.h"
 #include "jit/x64/conventions.h"
 
+// What asmjit has in place of stderr; see CMakeLists.txt.
+extern "C" [[gnu::visibility("hidden"), gnu::used]] FILE* const imugi_asmjit_stream = nullptr;
+
 namespace imugi::jit {
 
 namespace {

@@ -21,12 +21,19 @@ IntResult falling_product(Thread& t, Int& top, uint64_t skipped, uint64_t count)
   return int_multiply(t, *upper, *TRY(falling_product(t, top, skipped + count / 2, count - count / 2)));
 }
 
+// The product is at least count!, and to ask for that much first spares hours of multiplying before a MemoryError.
+IntResult falling_product(Thread& t, Int& top, uint64_t count) {
+  if (constexpr uint64_t kMany = 1 << 24; count >= kMany)
+    free_buffer(TRY(t.allocate_buffer(std::min<uint64_t>(count, kMaxSize / 4) * 3)));
+  return falling_product(t, top, 0, count);
+}
+
 IntResult math_factorial(Thread& t, Object& argument) {
   Ref<Int> n = TRY(to_index(t, argument));
   if (n->is_negative()) return t.raise(exc::ValueError, "factorial() not defined for negative values");
   auto count = n->to_int64();
   if (!count) return t.raise(exc::OverflowError, "factorial() argument should not exceed {}", INT64_MAX);
-  return falling_product(t, *n, 0, *count);
+  return falling_product(t, *n, *count);
 }
 
 IntResult count_selections(Thread& t, Object& from, Object& chosen, bool ordered) {
@@ -44,9 +51,9 @@ IntResult count_selections(Thread& t, Object& from, Object& chosen, bool ordered
     for (int64_t i = 1; i <= *count; ++i) ways = static_cast<__uint128_t>(ways) * (n->compact_value() - *count + i) / i;
     return Int::make_unsigned(t, ways);
   }
-  Ref<Int> arrangements = TRY(falling_product(t, *n, 0, *count));
+  Ref<Int> arrangements = TRY(falling_product(t, *n, *count));
   if (ordered) return arrangements;
-  return int_floor_divide(t, *arrangements, *TRY(falling_product(t, *k, 0, *count)));
+  return int_floor_divide(t, *arrangements, *TRY(falling_product(t, *k, *count)));
 }
 
 IntResult math_combinations(Thread& t, Object& n, Object& k) { return count_selections(t, n, k, false); }

@@ -16,6 +16,12 @@ namespace {
 
 // All of a stack counts against a limit on memory, so the usual 8 MiB would allow very few threads.
 constexpr Size kStackUnderLimit = 512 << 10;
+// Twice what a thread keeps free for the calls that do not check the stack.
+#ifdef IMUGI_VISIBLE_HEAP
+constexpr Size kLeastStack = 1 << 20;
+#else
+constexpr Size kLeastStack = 192 << 10;
+#endif
 
 struct ThreadSettings {
   Size running = 0;  // Not counting the main thread.
@@ -60,6 +66,7 @@ Result<uint64_t> start_thread(Thread& t, Object& function, Object& arguments, Ob
       new ThreadTask{nullptr, retain(function), retain(arguments.as<Tuple>()), retain(static_cast<Dict*>(keywords))});
   Size stack_size = t.state<ThreadSettings>().stack_size;
   if (stack_size == 0 && t.heap.is_limited()) stack_size = kStackUnderLimit;
+  if (stack_size != 0) stack_size = std::max(stack_size, kLeastStack);
   if (t.heap.is_limited()) TRY(t.reserve(task->stack, stack_size));
 
   pthread_attr_t attributes;

@@ -99,9 +99,13 @@ void Recorder::add_code(Code& code, std::string_view marshalled) {
 }
 
 // Marshalling has just walked the same tuples, which bounds their depth.
-void Recorder::note_constants(Object& constant) {
-  if (std::exchange(blocks_[block_of(constant)].is_constant, true) || !is_exact<Tuple>(constant)) return;
-  for (Object* item : constant.as<Tuple>()) note_constants(*item);
+void Recorder::note_constants(Object& outermost) {
+  for (std::vector<Object*> pending = {&outermost}; !pending.empty();) {
+    Object& constant = *pending.back();
+    pending.pop_back();
+    if (!std::exchange(blocks_[block_of(constant)].is_constant, true) && is_exact<Tuple>(constant))
+      pending.insert(pending.end(), constant.as<Tuple>().begin(), constant.as<Tuple>().end());
+  }
 }
 
 Serial Recorder::admit(Object& object, bool is_root) {

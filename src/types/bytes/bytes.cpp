@@ -167,6 +167,8 @@ Result<Ref<Bytes>> collect_bytes(Thread& t, Object& source, const char* name) {
       name == std::string_view("bytes") ? "bytes must be in range(0, 256)" : "byte must be in range(0, 256)";
   Ref<> iterator = TRY(get_iterator(t, source));
   BytesBuilder out(t);
+  out.extend(TRY(length_hint(t, source, 0)));  // So that an absurd size is refused at once.
+  out.truncate(0);
   while (Ref<> item = TRY(next_item(t, *iterator))) {
     out.append(TRY(to_byte(t, *item, complaint)));
     if (out.failed()) break;

@@ -114,7 +114,7 @@ Result<void> lay_out(Thread& t, Type& type, const NewFields& fields) {
   if (fields.dict && !goes_before) type.flags |= type_flag::kInlineAttributes;
   if (type.has(type_flag::kInlineAttributes)) {
     type.shape = static_cast<Shape*>(TRY(t.allocate_buffer(sizeof(Shape))));
-    type.shape->count = 0;
+    type.shape->count = type.shape->instances = 0;
     type.shape->slack = kFirstSlack;
     type.shape->least_capacity = Shape::kMostNames;
   }

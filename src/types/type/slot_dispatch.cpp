@@ -7,6 +7,7 @@
 #include "object/code.h"
 #include "object/exception.h"
 #include "object/instance.h"
+#include "object/subclasses.h"
 #include "types/type/special_methods.h"
 
 namespace imugi {
@@ -286,10 +287,13 @@ void update_slots(Thread& t, Type& type) {
   }
 }
 
-void update_slots_for(Thread& t, Type& type, Str& name) {
-  if (name.size <= 4 || !looks_special(name) || !type.mro || !update_own_slots_for(t, type, name)) return;
-  type.modified();  // Caches also draw conclusions from the slots.
-  for (uint32_t i = 0; i < type.subclass_count; ++i) update_slots_for(t, *type.subclasses[i], name);
+void update_slots_for(Thread& t, Type& root, Str& name) {
+  if (name.size <= 4 || !looks_special(name)) return;
+  walk_subclasses(root, [&](Type& type) {
+    if (!type.mro || !update_own_slots_for(t, type, name)) return false;
+    type.modified();  // Caches also draw conclusions from the slots.
+    return true;
+  });
 }
 
 decltype(Slots::get_attribute) native_attribute_reader(Thread& t, Type& type) {

@@ -25,7 +25,16 @@ assert refuses(RESUME, ("LOAD_CONST", 9), RETURN)
 assert refuses(RESUME, ("JUMP_FORWARD", 90), LOAD, RETURN)
 assert refuses(RESUME, LOAD, LOAD, RETURN, co_stacksize=1)
 assert refuses(RESUME, ("PUSH_NULL", 0), RETURN)
+assert refuses(RESUME, ("PUSH_NULL", 0), LOAD, RETURN, co_stacksize=2)
+assert refuses(RESUME, *[LOAD] * 70, ("PUSH_NULL", 0), ("UNARY_NOT", 0), RETURN, co_stacksize=80)
 assert refuses(RESUME, LOAD, ("JUMP_BACKWARD", 2), co_stacksize=50)
 assert refuses(RESUME, LOAD, LOAD, ("LIST_APPEND", 1), RETURN, co_stacksize=2)
 assert refuses(RESUME, LOAD, ("YIELD_VALUE", 0), RETURN)
 assert refuses(RESUME, LOAD, ("RERAISE", 0))
+
+# A variable can stand where a method does.
+CALL_OF_ONE = [("PRECALL", 1), ("CACHE", 0), ("CALL", 1), *[("CACHE", 0)] * 4]
+steps = RESUME, LOAD, ("BUILD_LIST", 0), ("LOAD_CONST", 0), *CALL_OF_ONE, RETURN
+code = sample.__code__.replace(co_code=bytes(byte for name, argument in steps for byte in (opmap[name], argument)),
+                               co_stacksize=3)
+assert type(sample)(code, {})("{} {}".format) == "[] None"

@@ -42,7 +42,7 @@ def check_batch(options: argparse.Namespace, first: int) -> list[str]:
     if len(expected) != len(sources):
         return [f"seed {first + len(expected) - 1}: CPython has failed with {expected[-1]}"]
     faults = []
-    for mode in options.modes or ("off", "always", f"stress:{first}"):
+    for mode in options.modes or ("off", "always" if first // BATCH % 2 == 0 else f"stress:{first}"):
         found = outcomes([options.imugi, "-X", f"jit={mode}"], sources)
         faults += [f"seed {seed} with jit={mode}: {first_difference(theirs, ours)}"
                    for seed, theirs, ours in zip(seeds, expected, found) if theirs != ours]
@@ -55,7 +55,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=1000, help="how many programs")
     parser.add_argument("--seed", type=int, default=0, help="that of the first program")
-    parser.add_argument("--mode", action="append", dest="modes", help="a value of -X jit; by default off, always and stress")
+    parser.add_argument("--mode", action="append", dest="modes",
+                        help="a value of -X jit; by default off, and always and stress by turns")
     parser.add_argument("--show", action="store_true", help="print the first program, and run nothing")
     parser.add_argument("--imugi", default=str(HERE.parents[1] / "build/imugi"))
     parser.add_argument("--cpython", default="/usr/bin/python3.11")

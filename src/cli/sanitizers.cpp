@@ -1,0 +1,10 @@
+// Settings for the sanitizers. They are compiled in because tests run the command with an empty environment.
+#ifdef IMUGI_VISIBLE_HEAP
+
+#pragma GCC visibility push(default)
+// An absurd size is to end in MemoryError, as it does without a sanitizer.
+extern "C" const char* __asan_default_options() { return "allocator_may_return_null=1:max_allocation_size_mb=1024"; }
+extern "C" const char* __ubsan_default_options() { return "print_stacktrace=1"; }
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,7 @@
+add_executable(imugi-fuzz EXCLUDE_FROM_ALL main.cpp)
+target_link_libraries(imugi-fuzz PRIVATE imugi_api)
+target_include_directories(imugi-fuzz PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(imugi-fuzz PRIVATE FUZZ_TARGETS="${CMAKE_CURRENT_SOURCE_DIR}/targets.py")
+target_link_options(imugi-fuzz PRIVATE -fsanitize=fuzzer)
+set_target_properties(imugi-fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(imugi-fuzz imugi_precompile)
