@@ -31,8 +31,8 @@ def is_test(path: Path) -> bool:
     return path.suffix in (".py", ".repl") or (folders[0] in ("regcode", "jit") and name.endswith(".txt"))
 
 
-def says(path: Path, excuse: str) -> bool:
-    return f"# {excuse}".encode() in path.read_bytes()
+def is_repeatable(path: Path) -> bool:
+    return path.suffix == ".py" and b"# Not repeatable: " not in path.read_bytes()
 
 
 def load(path: Path) -> Case:
@@ -104,9 +104,7 @@ def main() -> int:
     if options.words:
         paths = [path for path in paths if any(word in str(path.relative_to(TESTS.parent)) for word in options.words)]
     if options.leaks:
-        paths = [path for path in paths if path.suffix == ".py" and not says(path, "Not repeatable:")]
-    if options.collect_always:
-        paths = [path for path in paths if not says(path, "Not with constant collections:")]
+        paths = list(filter(is_repeatable, paths))
     if not paths:
         parser.error("no test matches")
 

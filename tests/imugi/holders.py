@@ -154,3 +154,4 @@ del end
 count = sys.getrefcount(chain)
 path = holders(leak()).path
 assert path.startswith("chain[0][0]") and "<...>" in path and len(path) < 400 and sys.getrefcount(chain) == count
+# Not repeatable: it names paths from its own frame.

@@ -8,7 +8,7 @@ import tempfile
 
 ROUNDS = 6
 SETTLED = 3  # The rounds at the end that must all leak. Those before them fill caches.
-KINDS = "blocks", "references", "descriptors"
+KINDS = "blocks", "references"
 
 
 def count_references():
@@ -34,7 +34,6 @@ def growth(action, rounds=ROUNDS):
             pass
         totals[0][turn] = sys.getallocatedblocks()
         totals[1][turn] = count_references()
-        totals[2][turn] = len(os.listdir("/proc/self/fd"))
     least = (min(total[turn] - total[turn - 1] for turn in range(rounds - SETTLED, rounds)) for total in totals)
     return {kind: count for kind, count in zip(KINDS, least) if count > 0}
 

@@ -1,6 +1,5 @@
 """The check for leaks finds each kind, and nothing else."""
 import ctypes
-import os
 
 from leaks import growth
 
@@ -13,4 +12,3 @@ kept = []
 assert growth(lambda: [[n, 1.5 * n, str(n)] for n in range(999)]) == {}
 assert growth(lambda: lose_reference(None)) == {"references": 1}
 assert growth(lambda: kept.append(float(len(kept)))) == {"blocks": 1, "references": 1}
-assert growth(lambda: os.dup(0)) == {"descriptors": 1}

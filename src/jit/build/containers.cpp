@@ -52,7 +52,7 @@ Node* Builder::position_in(Type& type) {
 
 Node* Builder::character_for(Node* code_point) {
   for (char32_t character = 0; character < 256; ++character) {
-    if (Str::from_character(t_, character).failed()) throw std::bad_alloc();
+    if (!Str::from_character(t_, character).or_null()) throw std::bad_alloc();
   }
   Node* text = load(address(t_.singletons.latin1_characters, "latin1"), member::kLatin1, code_point);
   text->flags |= Node::kUncounted;

@@ -20,9 +20,9 @@ Type* Builder::iterator_type_for(Type& sequence) {
   if (&sequence == types_.list) return types_.list_iterator;
   if (&sequence == types_.tuple) return types_.tuple_iterator;
   Object* empty = &sequence == types_.str ? static_cast<Object*>(t_.singletons.empty_str) : t_.singletons.empty_bytes;
-  Result<Ref<>> iterator = get_iterator(t_, *empty);
-  if (iterator.failed()) throw std::bad_alloc();
-  return iterator.take()->type;
+  Ref<> iterator = get_iterator(t_, *empty).or_null();
+  if (!iterator) throw std::bad_alloc();
+  return iterator->type;
 }
 
 Type* Builder::sequence_type_of(Type& iterator) {

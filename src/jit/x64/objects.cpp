@@ -89,7 +89,14 @@ void Writer::write_rebox(Node& node) {
   auto box_afresh = [=, this, &node, &number] {
     box_in_rax(number, value);
     a_.mov(result, rax);
-    if (!node.has(Node::kNumber)) return;
+    if (!node.has(Node::kNumber)) {
+      if (is_real) return;
+      // The Release that follows spares an old value that is also the new one, as a cached int may be.
+      a_.cmp(rax, old);
+      a_.jne(done);
+      a_.sub(count_of(old), 1);
+      return;
+    }
     if (node.has(Node::kFromNullable)) {
       a_.test(old, old);
       a_.jz(done);

@@ -104,7 +104,7 @@ Result<Ref<>> list_get_item(Thread& t, List& self, Object& key) {
   Slice::Bounds bounds = TRY(key.as<Slice>().bounds(t));
   Size count = bounds.clip(self.size);
   Ref<List> result = TRY(List::make(t, count));
-  copy_references(result->items, self.items + bounds.start, count, bounds.step);
+  if (count != 0) copy_references(result->items, self.items + bounds.start, count, bounds.step);
   result->size = count;
   return result;
 }

@@ -21,3 +21,4 @@ print(_imp.lock_held())
 _imp.acquire_lock()
 print(_imp.lock_held())
 _imp.release_lock()
+# Not repeatable: it imports a package whose folder is then gone.

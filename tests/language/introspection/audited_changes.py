@@ -22,3 +22,4 @@ A.ordinary = 1
 A().__class__ = B
 assert not any(type(holder) is list for holder in gc.get_referrers(hook))
 assert seen == ["__name__", "__class__", "gc.get_referrers"], seen
+# Not repeatable: an audit hook stays for good.

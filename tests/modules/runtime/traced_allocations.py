@@ -26,3 +26,4 @@ tracemalloc.stop()
 assert not tracemalloc.is_tracing() and tracemalloc.get_traced_memory() == (0, 0)
 assert tracemalloc.get_object_traceback(small) is None
 tracemalloc.start()  # Shutting down while tracing is safe too.
+# Not repeatable: it compares whole stacks.

@@ -63,3 +63,4 @@ pickle.loads(pickle.dumps(Quotient(1, 2))).rem
 c.string_at(c.cast(text, c.c_void_p), 4)
 hasattr(libc, "no_such_function")
 """)
+# Not repeatable: ctypes keeps every pointer type, as in CPython.

@@ -34,3 +34,4 @@ with shelve.open("shelf") as shelf:
     shelf["order"] = {"tea": [1, 2]}
 with shelve.open("shelf") as shelf:
     assert dict(shelf) == {"order": {"tea": [1, 2]}}
+# Not repeatable: it changes the mask of the system log.

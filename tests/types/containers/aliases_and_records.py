@@ -23,3 +23,4 @@ s, len(s), s.tm_zone, s.tm_gmtoff, s[:2], pickle.loads(pickle.dumps(s)).tm_gmtof
 time.struct_time([1])
 s.tm_year = 1
 """)
+# Not repeatable: typing caches its classes, as in CPython.
