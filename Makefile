@@ -6,13 +6,15 @@ JOBS ?= $(shell nproc)
 TUNED ?= ON
 CXX_FILES = $(shell find src include tests tools bench examples -name '*.cpp' -o -name '*.h' -o -name '*.inc')
 
-# $(call configure,FOLDER,TYPE), $(call build,FOLDER,TYPE) and $(call check,FOLDER)
+# Each takes a folder and a build type: $(call configure,build,Dev)
 configure = cmake -S . -B $(1) -G Ninja -DCMAKE_BUILD_TYPE=$(2) $(CMAKE_FLAGS)
 build = $(configure) $(3) && ninja -C $(1) -j$(JOBS)
 optimise = $(call build,build,Release,-DIMUGI_TUNED=$(TUNED))
-check = ninja -C $(1) -j$(JOBS) test_programs && ctest --test-dir $(1) --verbose
+# clang builds these in two thirds of g++'s time, and has libFuzzer.
+sanitized = $(configure) -DCMAKE_CXX_COMPILER=clang++
+IN_PROCESS_TESTS = tests/language tests/types tests/modules
 
-.PHONY: release dev test test-jit demo bench bench-embedding conformance asan tsan lint package clean
+.PHONY: release dev test test-jit demo bench bench-embedding conformance asan tsan harden fuzz endurance lint package clean
 
 release:
 	$(optimise)
@@ -23,7 +25,7 @@ dev:
 test:
 	@tools/install-packages build test
 	$(optimise)
-	$(call check,build)
+	ninja -C build -j$(JOBS) test_programs && ctest --test-dir build --verbose
 
 test-jit:
 	@tools/install-packages build test conformance
@@ -59,13 +61,33 @@ conformance:
 	python3 tools/conformance/check.py --jobs $(JOBS) $(MODULES)
 
 asan:
-	$(call build,build-asan,Asan)
-	$(call check,build-asan)
+	@tools/install-packages build test sanitizers
+	$(call sanitized,build-asan,Asan) && ninja -C build-asan -j$(JOBS) all test_programs
+	ctest --test-dir build-asan --verbose
 
 tsan:
-	$(call configure,build-tsan,Tsan)
-	ninja -C build-tsan -j$(JOBS) api_tests
+	@tools/install-packages build test sanitizers
+	$(call sanitized,build-tsan,Tsan) && ninja -C build-tsan -j$(JOBS) all api_tests
 	ctest --test-dir build-tsan --verbose -R '^api$$'
+	tests/run.py --imugi build-tsan/imugi --timeout 300 thread futures_and_tasks
+
+harden: test asan tsan
+	@tools/install-packages conformance
+	for mode in off always; do \
+	  tests/run.py --imugi build-asan/imugi --jit $$mode --timeout 600 && \
+	  tests/run.py --imugi build-asan/imugi --jit $$mode --timeout 600 --collect-always $(IN_PROCESS_TESTS) && \
+	  tests/run.py --jit $$mode --leaks $(IN_PROCESS_TESTS) && \
+	  python3 tools/conformance/check.py --imugi build-asan/imugi --jit $$mode --timeout 900 language || exit 1; done
+
+fuzz:
+	@tools/install-packages build sanitizers
+	$(call sanitized,build-fuzz,Fuzz) && ninja -C build-fuzz -j$(JOBS) imugi-fuzz
+	tools/fuzz/fuzz.py --jobs $(JOBS) $(FUZZ_FLAGS)
+
+endurance:
+	@tools/install-packages build
+	$(optimise)
+	tools/endurance/endure.py
 
 # clang-tidy gets a build folder of its own, since it can read neither g++'s precompiled headers nor all of its options.
 lint:
@@ -78,4 +100,4 @@ lint:
 	find src tests tools bench examples -name '*.cpp' | xargs -P $(JOBS) -n 8 clang-tidy -p build-lint --quiet
 
 clean:
-	rm -rf build build-asan build-tsan build-lint
+	rm -rf build build-asan build-tsan build-fuzz build-lint

@@ -42,17 +42,22 @@ target_compile_definitions(api_tests PRIVATE RUNAWAY_SCRIPTS="${CMAKE_CURRENT_SO
 add_test(NAME api COMMAND api_tests --gtest_brief=1)
 add_dependencies(test_programs native_tests api_tests)
 
-set(seconds_per_script 60)
+# add_script_test(NAME [options and words of run.py...])
+function(add_script_test name)
+  add_test(NAME ${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run.py
+    --imugi $<TARGET_FILE:imugi_cli> --timeout 300 ${ARGN})
+endfunction()
+
+# `make test-jit` and `make harden` run the other combinations.
+set(in_process tests/language tests/types tests/modules)
 if(CMAKE_BUILD_TYPE MATCHES "san$")
-  set(seconds_per_script 300)
+  add_script_test(scripts ${in_process} tests/cli tests/durability hostile_calls edited_code)
+  add_script_test(scripts_with_constant_collections --collect-always tests/language tests/types)
+else()
+  add_script_test(scripts)
+  add_script_test(scripts_leak_nothing --leaks ${in_process})
 endif()
-add_test(NAME scripts COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run.py
-  --imugi $<TARGET_FILE:imugi_cli> --timeout ${seconds_per_script})
-# `make test-jit` runs all of them in each mode.
-add_test(NAME scripts_under_stress COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run.py
-  --imugi $<TARGET_FILE:imugi_cli> --timeout ${seconds_per_script} --jit stress tests/language tests/types)
-set_tests_properties(api scripts scripts_under_stress PROPERTIES
-  ENVIRONMENT "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/foreign_leaks.supp':print_suppressions=0")
+add_script_test(scripts_under_stress --jit stress tests/language tests/types)
 
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
   add_test(NAME installed_tree COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/checks/installed_tree.py

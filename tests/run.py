@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs the script tests below this folder. README.md describes each kind."""
+"""Runs the script tests below this folder. docs/testing.md describes each kind."""
 
 from __future__ import annotations
 

@@ -17,6 +17,9 @@
 // An absurd size is to end in MemoryError, as it does without a sanitizer.
 extern "C" const char* __asan_default_options() { return "allocator_may_return_null=1:max_allocation_size_mb=1024"; }
 extern "C" const char* __ubsan_default_options() { return "print_stacktrace=1"; }
+// ncurses loses a few bytes whenever libedit looks the terminal up.
+extern "C" const char* __lsan_default_suppressions() { return "leak:_nc_trim_sgr0"; }
+extern "C" const char* __lsan_default_options() { return "print_suppressions=0"; }
 #pragma GCC visibility pop
 
 #endif

@@ -17,9 +17,10 @@ STORED = Path(__file__).parent / "stored"
 # Releases have stored these, so they must stay as they are.
 PLAIN = [None, True, ..., 0, -2 ** 200, 2 ** 31, 1.5, float("inf"), 2j, "ascii", "한글 \U0001f375 \ud800", b"\0\xff",
          (1, (2,)), {"a": [1]}, {1, 2}, frozenset("ab")]
-RICH = [*PLAIN, bytearray(b"x"), range(1, 9, 2), slice(1, 2), len, KeyError, array("i", [1, -2]), re.compile("a+", re.I),
-        collections.OrderedDict(b=1, a=2), collections.deque([1], 5), collections.defaultdict(list, a=[1]),
-        collections.Counter("aab"), decimal.Decimal("1.10"), fractions.Fraction(1, 3), types.SimpleNamespace(a=1),
+RICH = [*PLAIN, bytearray(b"x"), range(1, 9, 2), slice(1, 2), len, KeyError, array("i", [1, -2]),
+        re.compile("a+", re.I), collections.OrderedDict(b=1, a=2), collections.deque([1], 5),
+        collections.defaultdict(list, a=[1]), collections.Counter("aab"), decimal.Decimal("1.10"),
+        fractions.Fraction(1, 3), types.SimpleNamespace(a=1),
         datetime.datetime(2024, 2, 29, 1, 2, 3, 4, datetime.timezone.utc), datetime.timedelta(3, 4), list[int]]
 ITERABLES = [range(3, 9, 2), [1, 2], (1, 2), "ab", b"ab", {"a": 1}]
 PROGRAM = """

@@ -14,7 +14,8 @@ SMALL_STACK = 32768  # The least that Python allows.
 
 NAMES = vars(sys.modules.setdefault("parts", type(sys)("parts")))  # A module, so that its classes can be pickled.
 exec("""
-import collections, contextvars, functools, io, itertools, operator, types, weakref, xml.etree.ElementTree as ElementTree
+import collections, contextvars, functools, io, itertools, operator, types
+from xml.etree import ElementTree
 class Plain:
     def __init__(self, x): self.x = x
 class Slotted:

@@ -29,16 +29,19 @@ def drive(coroutine):
 """
 # Each sets `result`. A blank line ends it.
 SCRIPTS = """
-result = [7 ** 80 // 3 ** 40, -7 ** 80 >> 31 & 2 ** 70 - 1, pow(3, 10 ** 30, 7 ** 40), int('9' * 700) % 10 ** 30, 1e300 // 3]
+result = [7 ** 80 // 3 ** 40, -7 ** 80 >> 31 & 2 ** 70 - 1, pow(3, 10 ** 30, 7 ** 40), int('9' * 700) % 10 ** 30,
+          1e300 // 3]
 
 result = str(7 ** 900), hex(7 ** 90), f'{7 ** 40:,}', round(7 ** 40, -5), int(1e300), (2.5).as_integer_ratio(), 2j ** 3
 
 result = math.factorial(60), math.comb(90, 40), math.isqrt(7 ** 90), math.gcd(6 ** 60, 4 ** 70), math.fsum([.1] * 40)
 
 text = DATA['text'] * 3
-result = text.split(), text.upper(), text.replace('l', 'LL'), '-'.join(text), text.partition(' '), text[::-2], ascii(text)
+result = (text.split(), text.upper(), text.replace('l', 'LL'), '-'.join(text), text.partition(' '),
+          text[::-2], ascii(text))
 
-result = '%5s %r %.3f %x' % ('ab', DATA, 2.5, 7 ** 30), '{0[big]:>99} {k.real}'.format(DATA, k=1000), b'%s %d' % (b'ab', 9)
+result = ('%5s %r %.3f %x' % ('ab', DATA, 2.5, 7 ** 30), '{0[big]:>99} {k.real}'.format(DATA, k=1000),
+          b'%s %d' % (b'ab', 9))
 
 result = [DATA['text'].encode(name, 'backslashreplace').decode(name) for name in ('utf-8', 'utf-16', 'utf-7', 'cp1252')]
 
@@ -46,10 +49,12 @@ data = bytearray(b'ab' * 300); data[5:9] = b'x' * 99; data += b'c'; view = memor
 result = data.split(b'x'), view.tolist(), view.tobytes().hex(), bytes(range(40)).translate(None, b'a')
 
 items = list(numbers(70)); items[3:5] = numbers(20); items.insert(0, 1); del items[::3]; items *= 2
-result = sorted(items, key=str), items[::-1], tuple(items) + (1,), sum(items), max(items, key=float), list(zip(items, 'ab'))
+result = (sorted(items, key=str), items[::-1], tuple(items) + (1,), sum(items), max(items, key=float),
+          list(zip(items, 'ab')))
 
 table = {str(n): n for n in numbers(12)}; table.update(zip(numbers(9), 'abcdefghi')); table.pop('1001')
-result = table | DATA, list(table.items()), sorted(table.keys() & {1000, 5}), dict.fromkeys(table), table == table.copy()
+result = (table | DATA, list(table.items()), sorted(table.keys() & {1000, 5}), dict.fromkeys(table),
+          table == table.copy())
 
 group = set(numbers(30)); group ^= {1, 1000}; group -= {1001}
 result = sorted(group | {2}), sorted(frozenset(group) & set(numbers(5))), {1} in group
@@ -105,21 +110,28 @@ result = [pickle.loads(pickle.dumps([DATA, {1}, b'ab', range(3), len], protocol)
 
 result = json.loads(json.dumps(DATA)), copy.deepcopy(DATA['nested'])
 
-file = io.StringIO(); csv.writer(file).writerows([DATA['list'], ['a,"b"']]); result = list(csv.reader(file.getvalue().splitlines()))
+file = io.StringIO(); csv.writer(file).writerows([DATA['list'], ['a,"b"']])
+result = list(csv.reader(file.getvalue().splitlines()))
 
 pattern = re.compile(r'(?P<word>\\w+)(?:\\s|$)')
-result = pattern.findall(DATA['text']), pattern.sub(r'<\\1>', 'a bc'), pattern.split('a b'), pattern.match('ab').groupdict()
+result = (pattern.findall(DATA['text']), pattern.sub(r'<\\1>', 'a bc'), pattern.split('a b'),
+          pattern.match('ab').groupdict())
 
-result = struct.unpack('<2q3sd', struct.Struct('<2q3sd').pack(2 ** 40, -1, b'abc', 2.5)), array.array('d', numbers(20)) * 2
+result = (struct.unpack('<2q3sd', struct.Struct('<2q3sd').pack(2 ** 40, -1, b'abc', 2.5)), array.array('d',
+          numbers(20)) * 2)
 
-line = collections.deque(numbers(70)); line.rotate(9); ordered = collections.OrderedDict(DATA); ordered.move_to_end('list')
-groups = collections.defaultdict(list); groups[1].append(2); result = line, ordered, groups, collections.Counter('hello')
+line = collections.deque(numbers(70)); line.rotate(9); ordered = collections.OrderedDict(DATA)
+ordered.move_to_end('list')
+groups = collections.defaultdict(list); groups[1].append(2)
+result = line, ordered, groups, collections.Counter('hello')
 
-result = [list(each) for each in (itertools.product('ab', repeat=2), itertools.permutations('abc'), *itertools.tee(numbers(3)),
+result = [list(each) for each in (itertools.product('ab', repeat=2), itertools.permutations('abc'),
+          *itertools.tee(numbers(3)),
     itertools.accumulate(numbers(3)), itertools.islice(itertools.cycle('ab'), 5), itertools.zip_longest('a', 'bc'))]
 
 cached = functools.lru_cache(2)(functools.partial(pow, exp=90)); heap = list(numbers(9)); heapq.heappush(heap, 5)
-result = [cached(n % 3) for n in range(5)], functools.reduce(operator.mul, heap), operator.attrgetter('x', 'y')(Point(1))
+result = [cached(n % 3) for n in range(5)], functools.reduce(operator.mul, heap), operator.attrgetter('x',
+          'y')(Point(1))
 
 number = decimal.Decimal('1234.5678' + '9' * 40)
 result = number / 7, number.sqrt(), round(number, 2), f'{number:,.3f}', int(number), number.as_tuple().exponent
@@ -130,13 +142,15 @@ result = moment, moment.strftime('%A %z'), moment.astimezone(datetime.timezone.u
 with open('file', 'w+', encoding='utf-8') as file:
     print(DATA, 2, sep='\\n', file=file); file.seek(0); result = file.readline(), file.tell(), list(file)
 
-os.makedirs('a/b', exist_ok=True); result = os.listdir('a'), [entry.name for entry in os.scandir('a')], os.stat('a').st_nlink
+os.makedirs('a/b', exist_ok=True)
+result = os.listdir('a'), [entry.name for entry in os.scandir('a')], os.stat('a').st_nlink
 
 result = zlib.decompress(zlib.compress(b'ab' * 999)), hashlib.sha256(b'a').hexdigest(), binascii.b2a_base64(b'abc' * 9)
 
 result = bz2.decompress(bz2.compress(b'ab' * 99, 1)), lzma.decompress(lzma.compress(b'ab' * 99, preset=0))
 
-root = ElementTree.fromstring('<a k="v">text<b>\\u20ac</b>tail</a>'); result = root.attrib, list(root.itertext()), root.find('b').tag
+root = ElementTree.fromstring('<a k="v">text<b>\\u20ac</b>tail</a>')
+result = root.attrib, list(root.itertext()), root.find('b').tag
 
 database = sqlite3.connect(':memory:')
 result = database.execute('select ?, ?, 2.5', (DATA['text'], b'blob')).fetchall()
@@ -145,13 +159,16 @@ point = Point(1); point.me = point; reference = weakref.ref(point, id); proxy = 
 result = proxy.x, reference() is point
 
 variable = contextvars.ContextVar('v'); context = contextvars.Context(); context.run(variable.set, [1])
-local = threading.local(); local.x = 1; line = queue.SimpleQueue(); line.put(2); result = context[variable], vars(local), line.get()
+local = threading.local(); local.x = 1; line = queue.SimpleQueue(); line.put(2)
+result = context[variable], vars(local), line.get()
 
-result = unicodedata.normalize('NFKD', DATA['text']), unicodedata.name('a'), random.Random(7 ** 30).getrandbits(99), list[int] | None
+result = (unicodedata.normalize('NFKD', DATA['text']), unicodedata.name('a'),
+          random.Random(7 ** 30).getrandbits(99), list[int] | None)
 
 events = []
 def watched(): return sum(numbers(2))
-def trace(frame, event, argument): events.append((event, frame.f_lineno - watched.__code__.co_firstlineno)); return trace
+def trace(frame, event, argument): events.append((event, frame.f_lineno - watched.__code__.co_firstlineno))
+return trace
 sys.settrace(trace)
 try: watched()
 finally: sys.settrace(None)

@@ -23,7 +23,8 @@ for _ in range(2):
         fill({{}})
     except MemoryError:
         try:  # Each of these is made on first use, and here there is no memory for it.
-            dir(memoryview), dir(itertools.groupby), ExceptionGroup, UnicodeTranslateError.start, compile("x", "", "eval")
+            dir(memoryview), dir(itertools.groupby), ExceptionGroup, UnicodeTranslateError.start
+            compile("x", "", "eval")
         except MemoryError:
             pass
 while gc.collect(): pass

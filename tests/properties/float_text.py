@@ -26,7 +26,7 @@ def cases(random):
     while True:
         number = make_float(random)
         if not math.isnan(number):
-            for back in float(repr(number)), float(f"{number:.17g}"), float.fromhex(number.hex()), float(Decimal(number)):
+            for back in *map(float, (repr(number), f"{number:.17g}", Decimal(number))), float.fromhex(number.hex()):
                 assert struct.pack("d", back) == struct.pack("d", number), number
         yield number.hex(), repr(number), complex(number, -number), outcome(int, number)
         specification, places = make_specification(random), random.randint(-20, 20)

@@ -34,7 +34,7 @@ def main() -> int:
     parser.add_argument("--only", choices=WORKLOADS, action="append", help="by default all run, at the same time")
     options = parser.parse_args()
     with ThreadPoolExecutor() as pool:
-        verdicts = list(pool.map(lambda name: stays_flat(options.imugi, name, options.seconds), options.only or WORKLOADS))
+        verdicts = pool.map(lambda name: stays_flat(options.imugi, name, options.seconds), options.only or WORKLOADS)
     return 0 if all(verdicts) else 1
 
 

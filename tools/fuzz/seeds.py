@@ -33,7 +33,7 @@ def literals_of(statements: list[str], word: str = "") -> Iterator[object]:
         if re.search(word, statement):
             for node in ast.walk(ast.parse(statement)):
                 with suppress(ValueError, TypeError):
-                    yield ast.literal_eval(node)  # type: ignore[arg-type]
+                    yield ast.literal_eval(node)
 
 
 def texts_of(statements: list[str], word: str) -> list[bytes]:
@@ -49,8 +49,8 @@ def compiled(statements: list[str]) -> Iterator[bytes]:
 
 def make_seeds() -> dict[str, set[bytes]]:
     warnings.simplefilter("ignore")
-    statements = sorted({statement for path in TESTS.rglob("*.py") for statement in statements_of(path.read_text("utf-8"))
-                         if len(statement) < LONGEST})
+    sources = [path.read_text("utf-8") for path in TESTS.rglob("*.py")]
+    statements = sorted({each for source in sources for each in statements_of(source) if len(each) < LONGEST})
     values = [value for value in literals_of(statements) if not isinstance(value, str) and value is not ...][::5]
     seeds = {
         "source": [statement.encode(errors="surrogatepass") for statement in statements],

@@ -1,7 +1,7 @@
 """What the fuzzer does with an input, for each parser. An exception that leaves one of these functions is a finding."""
 
 import _imugi
-import _sre
+import _sre  # type: ignore[import]
 import ast
 import codecs
 import csv
@@ -9,7 +9,7 @@ import datetime
 import decimal
 import io
 import json
-import json.scanner
+import json.scanner  # type: ignore[import]
 import marshal
 import pickle
 import re
@@ -93,7 +93,7 @@ def fuzz_regex(data: bytes) -> None:
     source, _, subject = data.rpartition(b"\n")
     try:
         if source.startswith(b"\0"):
-            pattern = _sre.compile("", 0, list(source[1:].replace(b"\xff", b"")), 2, {}, (None,) * 3)  # type: ignore
+            pattern = _sre.compile("", 0, list(source[1:].replace(b"\xff", b"")), 2, {}, (None,) * 3)
         else:
             pattern = re.compile(as_text(source))
     except (re.error, RuntimeError, ValueError, *TOO_LARGE):
@@ -119,8 +119,10 @@ def fuzz_format(data: bytes) -> None:
             format(value, text)
         with suppress(*refusals):
             text % ((value,) * max(text.count("%") + text.count("*"), 1))
-    for action in (lambda: text.format(*FORMATTED, a=FORMATTED), lambda: text % {"a": 1, "": 2.5},
-                   lambda: data % ((65,) * data.count(b"%")), lambda: data % (b"a",), lambda: data % {b"a": b"b"}):
+    actions: list[Callable[[], object]] = [
+        lambda: text.format(*FORMATTED, a=FORMATTED), lambda: text % {"a": 1, "": 2.5},
+        lambda: data % ((65,) * data.count(b"%")), lambda: data % (b"a",), lambda: data % {b"a": b"b"}]
+    for action in actions:
         with suppress(*refusals):
             action()
 
@@ -140,7 +142,7 @@ def fuzz_struct(data: bytes) -> None:
 
 SLOW_JSON: Any = json.JSONDecoder()
 SLOW_JSON.parse_string = json.decoder.py_scanstring  # type: ignore[attr-defined]
-SLOW_JSON.scan_once = json.scanner.py_make_scanner(SLOW_JSON)  # type: ignore[attr-defined]
+SLOW_JSON.scan_once = json.scanner.py_make_scanner(SLOW_JSON)
 
 
 @target
