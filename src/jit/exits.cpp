@@ -8,8 +8,9 @@ namespace imugi::jit {
 
 namespace {
 
-// An exit takes about 0.3 microseconds. Code that cannot help exiting more often is not worth its keep.
-constexpr std::chrono::microseconds kShortestRun(24), kShortestRunWithLoops(4);
+// An exit takes about 0.3 microseconds. Code that cannot help exiting more often is not worth its keep. The shorter
+// time is for loops, which gain more, and for unwinding, which is slow in the interpreter too.
+constexpr std::chrono::microseconds kShortestRun(24), kShortestBusyRun(4);
 constexpr int kExitsPerMeasurement = 256;
 
 History& history_at(const Place& place) { return *place.code->executables[0]->history; }
@@ -143,7 +144,8 @@ void Engine::count_lasting_exit(Located at, const char* reason) {
   Clock::time_point now = Clock::now();
   History& culprit = history_at(*place_at(unit, *at.exit));
   bool may_gain_much = !culprit.loops.empty() && reason != nullptr && at.exit->kind != ExitPoint::Kind::Call;
-  auto shortest = may_gain_much ? kShortestRunWithLoops : kShortestRun;
+  bool is_unwinding = interpreter_.running->has_error();
+  auto shortest = may_gain_much || is_unwinding ? kShortestBusyRun : kShortestRun;
   if (now - std::exchange(unit.counted_since, now) > shortest * kExitsPerMeasurement) return;
   if (reason == nullptr) return discard(unit);
   if (&culprit == &unit.history) return refuse(culprit, reason);

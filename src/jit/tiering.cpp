@@ -92,15 +92,16 @@ int Engine::consider(Thread& t, Code& code, Entrance entrance, int start) {
 // happens in a short while, since then it is where the time goes.
 bool Engine::is_worth_compiling(History& history, Record& start) const {
   using namespace std::chrono_literals;
-  constexpr auto kAllowance = 2ms, kShortWhile = 8ms;
+  constexpr auto kAllowance = 2ms;
+  constexpr int kBusyMilliseconds = 2, kFairlyBusyMilliseconds = 8;
   constexpr auto kTimePerInstruction = 15us;
-  constexpr int kShare = 50, kLeastPrice = 8, kInstructionsPerCredit = 10, kCreditWhenBusy = 4;
+  constexpr int kShare = 64, kLeastPrice = 16, kInstructionsPerCredit = 5, kCreditWhenBusy = 8;
   int64_t size = expected_work(history);
   Clock::duration age = Clock::now() - born_;
   if (options_.is_eager || time_compiling_ + size * kTimePerInstruction <= kAllowance + age / kShare) return true;
   auto now = static_cast<uint16_t>(age / 1ms);
-  bool is_busy = static_cast<uint16_t>(now - std::exchange(start.last_hot, now)) <= kShortWhile.count();
-  start.credit += is_busy ? kCreditWhenBusy : 1;
+  auto taken = static_cast<uint16_t>(now - std::exchange(start.last_hot, now));
+  start.credit += taken <= kBusyMilliseconds ? kCreditWhenBusy : taken <= kFairlyBusyMilliseconds ? 2 : 1;
   // Each further entrance is another copy of the same code.
   return start.credit >= kLeastPrice + size * (1 + std::ssize(history.units)) / kInstructionsPerCredit;
 }

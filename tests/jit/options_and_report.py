@@ -27,9 +27,9 @@ assert "compiled twice" in run("-c", "def twice(): pass\ntwice(); twice()", IMUG
 FICKLE = """
     names = [f"part{n}" for n in range(20)]
     globals().update(dict.fromkeys(names, 0))
-    exec(f"def fickle(): return {' + '.join(names)}")
+    exec(f"def fickle(_): return {' + '.join(names)}")
     for name in names:
-        for _ in range(3): fickle()
+        list(map(fickle, range(5)))  # A caller in Python would inline it.
         globals()[name] = 1
 """
 assert "interpreted fickle: what it assumed kept changing" in report_of(FICKLE, "always")

@@ -68,14 +68,21 @@ Node* Builder::find_in(Node* container, Type& type, Node* key, bool must_find) {
 
 // A key that has just been found need not be looked for again, nor even exist.
 void Builder::set_dict_item() {
-  Action insert = [this] {
+  const Fact* known = state_.find(lookup_fact(a(), b()));
+  if (known == nullptr) {
     Node* old = store_in_dict(a(), b(), c());
     consume_operands();
     add_first_chore(old);
+    return finish();
+  }
+  Action insert = [this] {
+    Node* key = real(b());
+    Node* outcome = call_quietly(JIT_HELPER(quiet::dict_insert), Rep::Word, {thread_, a(), key, real(c())});
+    forget(memory::kDictKeys | memory::kDictValues);
+    require_done(is_zero(outcome));
+    consume_operands();
     finish();
   };
-  const Fact* known = state_.find(lookup_fact(a(), b()));
-  if (known == nullptr) return insert();
   Node* place = known->result;
   choose(is_zero(place), insert, [&] {
     require(is_zero(load(a(), member::kDictIsWatched)));

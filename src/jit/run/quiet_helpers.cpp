@@ -34,6 +34,26 @@ bool compares_by_identity(Type& type) {
 
 bool is_plain_int(Object& object) { return is<Int>(object) && !object.type->is_class(); }
 
+// Coordinates are the commonest compound key.
+struct IntPair {
+  int64_t first, second;
+};
+
+[[gnu::always_inline]] inline bool read_pair(Object& object, IntPair& pair) {
+  auto is_word = [](Object& item) { return is_exact<Int>(item) && item.as<Int>().is_word(); };
+  auto* items = cast_if_exact<Tuple>(object);
+  if (items == nullptr || items->size != 2 || !is_word((*items)[0]) || !is_word((*items)[1])) return false;
+  pair = {(*items)[0].as<Int>().word_value(), (*items)[1].as<Int>().word_value()};
+  return true;
+}
+
+[[gnu::always_inline]] inline Hash hash_of(IntPair key) {
+  TupleHash state;
+  state.add(hash_of(key.first));
+  state.add(hash_of(key.second));
+  return state.finish(2);
+}
+
 Hash hash_of_other(Object& key, int depth);
 
 [[gnu::always_inline]] inline Hash hash_of(Object& key, int depth = 0) {
@@ -62,6 +82,12 @@ Hash hash_of_other(Object& key, int depth) {
   if (is_exact<Int>(candidate) && candidate.as<Int>().is_word()) [[likely]]
     return match_if(candidate.as<Int>().word_value() == key);
   return is_plain_int(candidate) ? match_if(candidate.as<Int>().to_int64() == key) : Match::Unknown;
+}
+
+[[gnu::always_inline]] inline Match match(IntPair key, Object& candidate) {
+  if (!is_exact<Tuple>(candidate) || candidate.as<Tuple>().size != 2) return Match::Unknown;
+  Match first = match(key.first, candidate.as<Tuple>()[0]);
+  return first == Match::Yes ? match(key.second, candidate.as<Tuple>()[1]) : first;
 }
 
 Match match_other(Object& key, Object& candidate);
@@ -159,6 +185,27 @@ struct TupleKey {
   });
 }
 
+// These two call `use` with the quickest form of a key.
+[[gnu::always_inline]] inline uintptr_t with_key(Object& key, auto use) {
+  IntPair pair;
+  return read_pair(key, pair) ? use(pair) : use(key);
+}
+
+[[gnu::always_inline]] inline uintptr_t with_key(TupleKey key, auto use) {
+  if (key.count != 2 || key.ints != 0b11) return use(key);
+  return use(IntPair{static_cast<int64_t>(key.items[0]), static_cast<int64_t>(key.items[1])});
+}
+
+[[gnu::always_inline]] inline uintptr_t find_any(auto& table, auto&& key) {
+  return with_key(
+      key, [&](auto&& quick) __attribute__((always_inline)) { return find(table, quick); });
+}
+
+[[gnu::always_inline]] inline Hash hash_quickly(Object& key) {
+  IntPair pair;
+  return read_pair(key, pair) ? hash_of(pair) : hash_of(key);
+}
+
 // The interpreter will try again, and fail properly.
 uintptr_t unless_failed(Thread& t, Result<void> result) {
   if (!result.failed()) return 0;
@@ -168,16 +215,16 @@ uintptr_t unless_failed(Thread& t, Result<void> result) {
 
 }  // namespace
 
-uintptr_t dict_find(Dict& dict, Object& key) { return find(dict, key); }
+uintptr_t dict_find(Dict& dict, Object& key) { return find_any(dict, key); }
 uintptr_t dict_find_int(Dict& dict, int64_t key) { return find(dict, key); }
 uintptr_t dict_find_tuple(Dict& dict, const uintptr_t* items, Size count, uint32_t ints) {
-  return find(dict, TupleKey{items, count, ints});
+  return find_any(dict, TupleKey{items, count, ints});
 }
 
-uintptr_t set_find(Set& set, Object& key) { return find(set, key); }
+uintptr_t set_find(Set& set, Object& key) { return find_any(set, key); }
 uintptr_t set_find_int(Set& set, int64_t key) { return find(set, key); }
 uintptr_t set_find_tuple(Set& set, const uintptr_t* items, Size count, uint32_t ints) {
-  return find(set, TupleKey{items, count, ints});
+  return find_any(set, TupleKey{items, count, ints});
 }
 
 uintptr_t set_take(Set& set, Object& key) { return take(set, key); }
@@ -188,14 +235,20 @@ uintptr_t set_take_tuple(Set& set, const uintptr_t* items, Size count, uint32_t 
 
 uintptr_t dict_store(Thread& t, Dict& dict, Object& key, Object& value) {
   if (dict.is_watched) return kUndecided;
-  Hash hash = hash_of(key);
+  Hash hash = hash_quickly(key);
   uintptr_t old =
       search(dict, key, hash, [&](DictEntry& entry) { return std::exchange(entry.value, retain(value).release()); });
   return old != 0 ? old : unless_failed(t, dict.insert_new(t, key, hash, retain(value)));
 }
 
+uintptr_t dict_insert(Thread& t, Dict& dict, Object& key, Object& value) {
+  Hash hash = hash_quickly(key);
+  if (dict.is_watched || hash == kNoHash) return kUndecided;
+  return unless_failed(t, dict.insert_new(t, key, hash, retain(value)));
+}
+
 uintptr_t set_add(Thread& t, Set& set, Object& key) {
-  Hash hash = hash_of(key);
+  Hash hash = hash_quickly(key);
   if (hash == kNoHash) return kUndecided;
   SetEntry* deleted = nullptr;
   for (SetProbe probe(hash, set.mask);; probe.advance()) {

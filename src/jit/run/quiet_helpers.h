@@ -25,6 +25,7 @@ uintptr_t set_take_int(Set& set, int64_t key);
 uintptr_t set_take_tuple(Set& set, const uintptr_t* items, Size count, uint32_t ints);
 // Gives the owned value that it has replaced, or zero.
 uintptr_t dict_store(Thread& t, Dict& dict, Object& key, Object& value);
+uintptr_t dict_insert(Thread& t, Dict& dict, Object& key, Object& value);  // Of a key that is known to be absent.
 uintptr_t set_add(Thread& t, Set& set, Object& key);
 // Whether a short list or tuple, or a string, holds the item: kTrue or zero.
 uintptr_t sequence_holds(Object& sequence, Object& item);

@@ -115,9 +115,10 @@ Result<Ref<>> throw_method(Thread& t, Generator& self, Rest arguments) {
 }
 
 Maybe generator_next(Thread& t, Generator& self) {
-  bool has_returned = false;
-  Ref<> value = TRY(resume(t, self, t.singletons.none, has_returned));
-  if (!has_returned) return value;
+  if (self.state == State::Finished) return nullptr;
+  if (self.state == State::Running) return t.raise(exc::ValueError, "generator already executing");
+  Ref<> value = TRY(t.interpreter.hooks.resume_generator(t, self, t.singletons.none));
+  if (self.state != State::Finished) return value;
   if (t.is_none(*value)) return nullptr;
   return raise_stop_iteration(t, *value);
 }
