@@ -168,6 +168,7 @@ class Analyser {
       DecodedInstruction& step = list_[i];
       if (facts_of(step.op).is_jump) {
         step.target = TRY(mark_label(jump_target(step.op, step.code_unit, step.argument)));
+        if (step.target > i && is_backward_jump(step.op)) return malformed("a backward jump leads forward");
         if (step.target <= i) loop_start = std::min<Size>(loop_start, step.target);
       }
       step.is_in_loop = i >= loop_start;

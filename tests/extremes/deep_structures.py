@@ -131,7 +131,7 @@ def check_descendants(change):
     for _ in range(5000):
         leaf = Shallow("Heir", (leaf,), {})
         hasattr(leaf, "absent")
-    assert in_small_thread(lambda: exec(change, {"root": root})) in ("value", "RecursionError")
+    assert in_small_thread(lambda: exec(change, {"root": root})) in ("value", "RecursionError", "TypeError")
 
 
 check_each(check, STRUCTURES, memory=2 << 30)

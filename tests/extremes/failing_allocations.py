@@ -167,8 +167,9 @@ result = (unicodedata.normalize('NFKD', DATA['text']), unicodedata.name('a'),
 
 events = []
 def watched(): return sum(numbers(2))
-def trace(frame, event, argument): events.append((event, frame.f_lineno - watched.__code__.co_firstlineno))
-return trace
+def trace(frame, event, argument):
+    events.append((event, frame.f_lineno - watched.__code__.co_firstlineno))
+    return trace
 sys.settrace(trace)
 try: watched()
 finally: sys.settrace(None)
