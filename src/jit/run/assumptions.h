@@ -16,6 +16,7 @@ struct Unit;
 struct Assumption {
   Object* owner;
   Hash part;
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the comparison that the compiler writes.
   auto operator<=>(const Assumption&) const = default;
 };
 
