@@ -137,8 +137,8 @@ TEST(Threads, OfTheHostHaveTheirOwnStacksChecked) {
 }
 
 TEST(Threads, OfAScriptCallTheHostOnlyDuringACall) {
+  int ticks = 0;  // It must outlive the interpreter, whose threads run again while it shuts down.
   Interpreter python;
-  int ticks = 0;
   python.set_global("tick", [&] { return ticks = python.eval("1").as<int>() + ticks; });
   python.run(R"(
 import threading, time
