@@ -298,7 +298,10 @@ Node* Values::compute(Ir op, Rep rep, Node* operand) {
   Fact key{operand, nullptr, 0, op, 0};
   if (const Fact* known = state_.find(key)) return known->result;
   key.result = emit(op, rep, {operand});
-  if (op == Ir::Truncate) bounded(may_exit(key.result, Reason::Unusual), INT64_MIN + 1, INT64_MAX - 1);
+  if (op == Ir::Truncate) {
+    bounded(may_exit(key.result, Reason::Unusual), INT64_MIN + 1, INT64_MAX - 1);
+    key.result->flags |= Node::kMustStay;  // For NaN or infinity it raises, even if nothing uses it.
+  }
   state_.learn(key);
   return key.result;
 }

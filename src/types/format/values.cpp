@@ -71,6 +71,8 @@ Result<FormatSpec> read_spec(Thread& t, Object& value, std::string_view text, ch
   FormatSpec spec{.type = type, .align = align};
   std::string problem = parse_format_spec(text, value.type->name(), spec);
   if (!problem.empty()) return t.raise(exc::ValueError, "{}", problem);
+  // Grouped zeros are written one by one, so an absurd width would take long to fail.
+  if (constexpr Size kWide = 1 << 24; spec.width > kWide) free_buffer(TRY(t.allocate_buffer(spec.width)));
   return spec;
 }
 
