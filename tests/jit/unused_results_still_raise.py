@@ -3,7 +3,7 @@ from compiling import check_like_cpython
 
 check_like_cpython("""
     from math import ceil, floor, inf, nan, sqrt
-    for source in "int(x)", "floor(x)", "ceil(x)", "round(x)", "sqrt(x)", "1 / x", "1 % x", "1 << int(x % 9 - 1)", "x ** 2":
+    for source in "int(x)", "floor(x)", "ceil(x)", "round(x)", "sqrt(x)", "1 / x", "1 % x", "1 << int(x)", "x ** 2":
         exec(f"def dropped(x): ({source}, 0)[1]")
         for odd in nan, inf, -1.0, 0.0, 1e200:
             dropped.__code__ = dropped.__code__.replace()
