@@ -1,5 +1,6 @@
 # The marks agree with the interpreter. The collector runs at the same polls that hand over the GIL, so a collection
 # that is always due shows where each poll is.
+import dis
 import gc
 import io
 import re
@@ -35,7 +36,8 @@ def polled_offsets(function, *arguments):
     function(*arguments)
     gc.set_threshold(700, 10, 10)
     gc.callbacks.clear()
-    return offsets
+    # Machine code may also collect after making a list, but it keeps the GIL there.
+    return offsets - {each.offset for each in dis.get_instructions(function) if each.opname == "BUILD_LIST"}
 
 
 def work(items):
