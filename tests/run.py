@@ -6,6 +6,7 @@ from __future__ import annotations
 import argparse
 import difflib
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -108,6 +109,8 @@ def main() -> int:
     if not paths:
         parser.error("no test matches")
 
+    # A shell starts a background job with Ctrl-C ignored, which the tests would inherit.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     failed = 0
     with ThreadPoolExecutor(options.jobs) as pool:
         faults = pool.map(lambda path: run(path, options), paths)
