@@ -1,3 +1,4 @@
+# The whole build. Its parts are in cmake/, and the Makefile has short names for it.
 cmake_minimum_required(VERSION 3.22)
 project(Imugi VERSION 0.1.0 LANGUAGES CXX)
 

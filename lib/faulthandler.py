@@ -57,12 +57,16 @@ def dump_traceback_later(timeout: float, repeat: bool = False, file: "TextIO | i
     global _watchdog
     if timeout <= 0:
         raise ValueError("timeout must be greater than 0")
+    if timeout != timeout:
+        raise ValueError("Invalid value NaN (not a number)")
+    if timeout > _thread.TIMEOUT_MAX:
+        raise OverflowError("timeout value is too large")
     descriptor = _descriptor(file)
     cancel_dump_traceback_later()
     _watchdog = cancelled = _thread.allocate_lock()
     cancelled.acquire()
 
-    def watch() -> None:
+    def watch(kept_open: object) -> None:
         from datetime import timedelta
         while not cancelled.acquire(timeout=timeout):
             _write(descriptor, f"Timeout ({timedelta(seconds=timeout)})!\n" + "\n".join(_other_threads()))
@@ -71,7 +75,7 @@ def dump_traceback_later(timeout: float, repeat: bool = False, file: "TextIO | i
             if not repeat:
                 return
 
-    _thread.start_new_thread(watch, ())
+    _thread.start_new_thread(watch, (sys.stderr if file is None else file,))
 
 
 def cancel_dump_traceback_later() -> None:

@@ -10,6 +10,7 @@ import _imugi
 
 from ._listing import Listing, make_listing
 from ._table import clip, pad, printable, table
+from ._values import counted
 
 _HOLDERS = ("__func__", "__code__", "gi_code", "cr_code", "ag_code")
 _GIL_MARK = "*"
@@ -62,20 +63,16 @@ def _columns(listing: Listing, lines: list[str]) -> str:
     return table(rows, header=header, align="><><><" if source else ">><><")
 
 
-def _count(number: int, one: str, many: str = "") -> str:
-    return f"{number} {one if number == 1 else many or one + 's'}"
-
-
 def _totals(code: CodeType, listing: Listing) -> str:
     variables, temporaries = len(listing.variables), len(listing.temporaries)
-    shared = _count(variables, "variable")
-    constants = f", {_count(listing.constants, 'constant')}" if listing.constants else ""
+    shared = counted(variables, "variable")
+    constants = f", {counted(listing.constants, 'constant')}" if listing.constants else ""
     return table([
-        ("stack machine:", _count(len(listing.rows), "instruction") + ",",
-         _count(variables + code.co_stacksize, "slot"), f"({shared}, {code.co_stacksize} on the stack)"),
-        ("register machine:", _count(len(listing.register_instructions()), "instruction") + ",",
-         _count(variables + temporaries + listing.constants, "slot"),
-         f"({shared}, {_count(temporaries, 'temporary', 'temporaries')}{constants})"),
+        ("stack machine:", counted(len(listing.rows), "instruction") + ",",
+         counted(variables + code.co_stacksize, "slot"), f"({shared}, {code.co_stacksize} on the stack)"),
+        ("register machine:", counted(len(listing.register_instructions()), "instruction") + ",",
+         counted(variables + temporaries + listing.constants, "slot"),
+         f"({shared}, {counted(temporaries, 'temporary', 'temporaries')}{constants})"),
     ], align="<>><", gap=" ")
 
 

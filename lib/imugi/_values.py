@@ -7,7 +7,7 @@ from typing import Any
 from ._table import clip, width
 
 _CELLS = 48
-_LONGEST_INT_BITS = 4096  # Far below the limit on converting an int to text.
+_LONGEST_INT_BITS = 2048  # Below any limit on converting an int to text.
 _type_attribute = vars(type)
 
 
@@ -20,8 +20,8 @@ def type_name(kind: type) -> str:
     return f"{module}.{name}" if type(module) is str and module not in ("builtins", "__main__") else name
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if abs(count) == 1 else "s")
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if abs(count) == 1 else plural or noun + 's'}"
 
 
 def wrap(text: str, cells: int) -> list[str]:

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
+#include <utility>
 
 namespace imugi::search {
 namespace {
@@ -45,16 +47,54 @@ inline bool has_same_middle(const Char* text, std::span<const Char> needle) {
   return needle.size() <= 2 || (text[1] == needle[1] && std::memcmp(text, needle.data(), needle.size_bytes()) == 0);
 }
 
-// The C library's search, which is linear. It sees raw bytes, so matches that straddle characters are skipped.
-template <class Char>
-size_t find_bytes(std::span<const Char> text, std::span<const Char> needle, size_t start) {
-  const auto* bytes = reinterpret_cast<const char*>(text.data());
-  for (size_t offset = start * sizeof(Char);; ++offset) {
-    const void* found = memmem(bytes + offset, text.size_bytes() - offset, needle.data(), needle.size_bytes());
-    if (!found) return kNotFound;
-    offset = static_cast<const char*>(found) - bytes;
-    if (offset % sizeof(Char) == 0) return offset / sizeof(Char);
+struct Suffix {
+  size_t start, period;
+};
+
+// The suffix that sorts last under `is_before`.
+template <class Char, class Order>
+Suffix greatest_suffix(std::span<const Char> needle, Order is_before) {
+  Suffix best{0, 1};
+  for (size_t rival = 1, agreed = 0; rival + agreed < needle.size();) {
+    Char ours = needle[best.start + agreed], theirs = needle[rival + agreed];
+    if (ours == theirs) {
+      if (++agreed == best.period) rival += std::exchange(agreed, 0);
+    } else if (is_before(theirs, ours)) {
+      rival += std::exchange(agreed, 0) + 1;
+      best.period = rival - best.start;
+    } else {
+      best = {rival++, 1};
+      agreed = 0;
+    }
   }
+  return best;
+}
+
+// Crochemore and Perrin's two-way search. memmem would not do for wide characters, since a text can be full of
+// matches that straddle them.
+template <class Char>
+size_t find_in_linear_time(std::span<const Char> text, std::span<const Char> needle, size_t start) {
+  Suffix rising = greatest_suffix(needle, std::less()), falling = greatest_suffix(needle, std::greater());
+  auto [cut, period] = rising.start > falling.start ? rising : falling;
+  size_t size = needle.size();
+  bool is_periodic = std::equal(needle.begin(), needle.begin() + cut, needle.begin() + period);
+  if (!is_periodic) period = std::max(cut, size - cut) + 1;
+  // The first `known` characters are known to match.
+  for (size_t position = start, known = 0; position + size <= text.size();) {
+    const Char* window = &text[position];
+    size_t right = std::max(cut, known);
+    while (right < size && window[right] == needle[right]) ++right;
+    if (right < size) {
+      position += right - cut + 1;
+      known = 0;
+    } else if (known >= cut || std::equal(window + known, window + cut, &needle[known])) {
+      return position;
+    } else {
+      position += period;
+      known = is_periodic ? size - period : 0;
+    }
+  }
+  return kNotFound;
 }
 
 // Bisects with the linear search, for a needle that nearly matches in many places.
@@ -63,7 +103,7 @@ size_t find_last_by_halving(std::span<const Char> text, std::span<const Char> ne
   size_t last = kNotFound;
   for (size_t low = 0, end = text.size() - needle.size() + 1; low < end;) {
     size_t middle = low + (end - low) / 2;
-    size_t found = find_bytes(text.first(end - 1 + needle.size()), needle, middle);
+    size_t found = find_in_linear_time(text.first(end - 1 + needle.size()), needle, middle);
     if (found == kNotFound) {
       end = middle;
     } else {
@@ -102,7 +142,7 @@ size_t find(std::span<const Char> text, std::span<const Char> needle) {
     for (size_t position = block; position < std::min(block + kStep, starts); ++position) {
       if (!has_same_ends(&text[position], needle)) continue;
       if (has_same_middle(&text[position], needle)) return position;
-      if ((wasted += needle.size()) > 2 * position + 256) return find_bytes(text, needle, position);
+      if ((wasted += needle.size()) > 2 * position + 256) return find_in_linear_time(text, needle, position);
     }
   }
   return kNotFound;

@@ -1,4 +1,4 @@
-// The command line and the environment.
+// What the command line, and the environment behind it, ask for.
 #pragma once
 
 #include <optional>

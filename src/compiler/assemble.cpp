@@ -74,10 +74,11 @@ int unit_count(const StackInstruction& instruction) {
 }
 
 // A longer jump may need a prefix, which lengthens other jumps, so this repeats until nothing grows.
-void resolve_jumps(FlowGraph& graph) {
+void resolve_jumps(Compilation& compilation, FlowGraph& graph) {
   for (bool grew = true; grew;) {
     int offset = 0;
     for (Block* block = graph.entry(); block; block = block->next) {
+      compilation.count_work();
       block->offset = offset;
       for (const StackInstruction& instruction : block->code) offset += unit_count(instruction);
     }
@@ -103,7 +104,7 @@ void emit_units(std::string& code, const StackInstruction& instruction) {
 
 }  // namespace
 
-Assembly assemble(FlowGraph& graph, int first_line, bool is_resumable) {
+Assembly assemble(Compilation& compilation, FlowGraph& graph, int first_line, bool is_resumable) {
   Assembly out;
   // A generator starts with the value that is first sent to it.
   out.stack_size = trace_paths(graph, is_resumable ? 1 : 0);
@@ -113,7 +114,7 @@ Assembly assemble(FlowGraph& graph, int first_line, bool is_resumable) {
     if (block->ends_with_jump())
       block->code.back().op = directed(block->code.back().op, block->code.back().target->visited);
   }
-  resolve_jumps(graph);
+  resolve_jumps(compilation, graph);
 
   PositionWriter positions(first_line);
   const Block* handler = nullptr;

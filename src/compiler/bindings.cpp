@@ -21,8 +21,9 @@ Scope* find_owner(Scope& inner, Identifier name) {
   return nullptr;
 }
 
-void capture(Scope& inner, Scope& owner, Identifier name) {
+void capture(Compilation& compilation, Scope& inner, Scope& owner, Identifier name) {
   for (Scope* scope = inner.parent; scope != &owner; scope = scope->parent) {
+    compilation.count_work(scope->find(name) ? 0 : 3 * sizeof(Symbol));
     Symbol& symbol = scope->find_or_add(name);
     if (symbol.binding == Binding::Unknown) symbol.binding = Binding::Free;
     if (scope->type == Scope::Type::Class && symbol.binding != Binding::Free) symbol.flags |= symbol_flag::kFreeInClass;
@@ -35,6 +36,7 @@ void capture(Scope& inner, Scope& owner, Identifier name) {
 }
 
 Binding choose_binding(Compilation& compilation, Scope& scope, const Symbol& symbol) {
+  compilation.count_work();
   bool is_nonlocal = (symbol.flags & symbol_flag::kNonlocal) != 0;
   if ((symbol.flags & symbol_flag::kGlobal) != 0) {
     if (is_nonlocal)
@@ -44,7 +46,7 @@ Binding choose_binding(Compilation& compilation, Scope& scope, const Symbol& sym
   }
   if (!is_nonlocal && (symbol.flags & symbol_flag::kBound) != 0) return Binding::Local;
   if (Scope* owner = find_owner(scope, symbol.name)) {
-    capture(scope, *owner, symbol.name);
+    capture(compilation, scope, *owner, symbol.name);
     return Binding::Free;
   }
   if (!is_nonlocal) return Binding::ImplicitGlobal;

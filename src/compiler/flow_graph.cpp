@@ -2,6 +2,7 @@
 #include "compiler/flow_graph.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace imugi {
 namespace {
@@ -91,7 +92,7 @@ void duplicate_exits_without_line(FlowGraph& graph) {
   });
 }
 
-void trim_unused_constants(FlowGraph& graph, std::vector<const Constant*>& constants) {
+ConstantSpan without_unused_tail(FlowGraph& graph, ConstantSpan constants) {
   size_t used = 1;  // The first may be a docstring.
   in_layout_order(graph, [&](Block& block) {
     for (const StackInstruction& instruction : block.code) {
@@ -99,7 +100,7 @@ void trim_unused_constants(FlowGraph& graph, std::vector<const Constant*>& const
         used = std::max<size_t>(used, instruction.argument + 1);
     }
   });
-  constants.resize(std::min(used, constants.size()));
+  return constants.first(std::min(used, constants.size()));
 }
 
 void propagate_positions(Block& block) {
@@ -129,19 +130,22 @@ void give_returns_a_line(FlowGraph& graph, int line) {
 
 }  // namespace
 
+// Many jumps may lead into one long run of empty blocks, so the way through it is remembered.
 Block* skip_empty(Block* block) {
-  while (block && block->code.empty()) block = block->next;
-  return block;
+  auto after = [](Block* empty) { return empty->shortcut ? empty->shortcut : empty->next; };
+  Block* found = block;
+  while (found && found->code.empty()) found = after(found);
+  while (block != found) std::exchange(block, after(block))->shortcut = found;
+  return found;
 }
 
-void optimize_flow_graph(FlowGraph& graph, ConstantPool& pool, std::vector<const Constant*>& constants,
-                         int first_line) {
+ConstantSpan optimize_flow_graph(Compilation& compilation, FlowGraph& graph, ConstantIndex& constants, int first_line) {
   for (Block& block : graph.blocks) {
     if (block.ends_with_jump()) block.code.back().target = skip_empty(block.code.back().target);
   }
   newest_first(graph, inline_short_exit);
   in_layout_order(graph, [&](Block& block) {
-    optimize_block(block, pool, constants);
+    optimize_block(compilation, block, constants);
     remove_needless_nops(block);
   });
   newest_first(graph, inline_short_exit);
@@ -150,9 +154,9 @@ void optimize_flow_graph(FlowGraph& graph, ConstantPool& pool, std::vector<const
   in_layout_order(graph, remove_needless_nops);
   remove_jumps_to_next_block(graph);
   duplicate_exits_without_line(graph);
-  trim_unused_constants(graph, constants);
   in_layout_order(graph, propagate_positions);
   give_returns_a_line(graph, first_line);
+  return without_unused_tail(graph, constants.items());
 }
 
 }  // namespace imugi

@@ -6,11 +6,11 @@
 
 #include <deque>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "bytecode/opcodes.h"
-#include "syntax/constant.h"
-#include "syntax/position.h"
+#include "syntax/compilation.h"
 
 namespace imugi {
 
@@ -18,6 +18,26 @@ inline constexpr Opcode kSetupFinally{250};  // Its handler receives the excepti
 inline constexpr Opcode kSetupCleanup{251};  // Its handler receives the raising offset and the exception.
 inline constexpr Opcode kSetupWith{252};     // Like kSetupCleanup, but the handler drops the top value first.
 inline constexpr Opcode kPopBlock{253};
+
+// Numbers constants or names in order of first use.
+class ConstantIndex {
+ public:
+  int add(const Constant* value) {
+    auto [entry, is_new] = indexes_.try_emplace(value, size());
+    if (is_new) items_.push_back(value);
+    return entry->second;
+  }
+  int find(const Constant* value) const {
+    auto found = indexes_.find(value);
+    return found == indexes_.end() ? -1 : found->second;
+  }
+  int size() const { return static_cast<int>(items_.size()); }
+  const std::vector<const Constant*>& items() const { return items_; }
+
+ private:
+  std::vector<const Constant*> items_;
+  std::unordered_map<const Constant*, int> indexes_;
+};
 
 struct Block;
 
@@ -35,7 +55,8 @@ struct StackInstruction {
 
 struct Block {
   std::vector<StackInstruction> code;
-  Block* next = nullptr;  // In layout order.
+  Block* next = nullptr;      // In layout order.
+  Block* shortcut = nullptr;  // From an empty block to a later one, with only empty blocks between.
   int predecessors = 0;
   int entry_depth = -1;
   int offset = 0;
@@ -55,11 +76,12 @@ struct FlowGraph {
   Block* add_block() { return &blocks.emplace_back(); }
 };
 
-// Leaves the graph with its final instructions and positions. Folding tuples may add to `constants`.
-void optimize_flow_graph(FlowGraph& graph, ConstantPool& pool, std::vector<const Constant*>& constants, int first_line);
+// Leaves the graph with its final instructions and positions. Folding tuples may add to `constants`; the
+// result is those up to the last one that is still used.
+ConstantSpan optimize_flow_graph(Compilation& compilation, FlowGraph& graph, ConstantIndex& constants, int first_line);
 
 // Parts of optimize_flow_graph.
-void optimize_block(Block& block, ConstantPool& pool, std::vector<const Constant*>& constants);
+void optimize_block(Compilation& compilation, Block& block, ConstantIndex& constants);
 void remove_needless_nops(Block& block);
 Block* skip_empty(Block* block);
 
@@ -70,6 +92,6 @@ struct Assembly {
   int stack_size = 0;
 };
 
-Assembly assemble(FlowGraph& graph, int first_line, bool is_resumable);
+Assembly assemble(Compilation& compilation, FlowGraph& graph, int first_line, bool is_resumable);
 
 }  // namespace imugi

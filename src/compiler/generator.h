@@ -6,7 +6,6 @@
 #pragma once
 
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "compiler/flow_graph.h"
@@ -15,26 +14,6 @@
 namespace imugi {
 
 inline constexpr const char* kLateFutureImport = "from __future__ imports must occur at the beginning of the file";
-
-// Numbers constants or names in order of first use.
-class ConstantIndex {
- public:
-  int add(const Constant* value) {
-    auto [entry, is_new] = indexes_.try_emplace(value, size());
-    if (is_new) items_.push_back(value);
-    return entry->second;
-  }
-  int find(const Constant* value) const {
-    auto found = indexes_.find(value);
-    return found == indexes_.end() ? -1 : found->second;
-  }
-  int size() const { return static_cast<int>(items_.size()); }
-  const std::vector<const Constant*>& items() const { return items_; }
-
- private:
-  std::vector<const Constant*> items_;
-  std::unordered_map<const Constant*, int> indexes_;
-};
 
 namespace ast {
 

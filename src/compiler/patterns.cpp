@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "compiler/generator.h"
 
@@ -221,14 +222,10 @@ void CodeGenerator::match_mapping(const MatchMapping& pattern, PatternState& sta
     return;
   }
   if (count > 0) match_length(CompareOp::GreaterEqual, count, state);
-  std::vector<const Constant*> seen;
+  DistinctConstants seen;
   for (const Expr* key : pattern.keys) {
     if (const Constant* value = literal_value(key)) {
-      if (std::any_of(seen.begin(), seen.end(),
-                      [&](const Constant* other) { return equal_in_python(*other, *value); })) {
-        fail(fmt::format("mapping pattern checks duplicate key ({})", value->repr()));
-      }
-      seen.push_back(value);
+      if (!seen.add(*value)) fail(fmt::format("mapping pattern checks duplicate key ({})", value->repr()));
     } else if (!key->is(Kind::Attribute)) {
       fail("mapping pattern keys may only match literals and attribute lookups");
     }
@@ -268,11 +265,11 @@ void CodeGenerator::match_mapping(const MatchMapping& pattern, PatternState& sta
 
 void CodeGenerator::match_class(const MatchClass& pattern, PatternState& state) {
   std::span<Identifier> names = pattern.kwd_attrs;
+  std::unordered_set<Identifier> seen;
   for (size_t i = 0; i < names.size(); ++i) {
     place(*pattern.kwd_patterns[i]);
     check_assignable(names[i]);
-    std::span<Identifier> earlier = names.first(i);
-    if (std::count(earlier.begin(), earlier.end(), names[i]) > 0)
+    if (!seen.insert(names[i]).second)
       fail(fmt::format("attribute name repeated in class pattern: {}", names[i]->text()));
   }
   place(pattern);

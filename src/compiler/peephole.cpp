@@ -10,15 +10,16 @@ namespace {
 
 class Peephole {
  public:
-  Peephole(Block& block, ConstantPool& pool, std::vector<const Constant*>& constants)
-      : code_(block.code), pool_(pool), constants_(constants) {}
+  Peephole(Compilation& compilation, Block& block, ConstantIndex& constants)
+      : compilation_(compilation), code_(block.code), constants_(constants) {}
 
   void run() {
     for (size_t i = 0; i < code_.size(); ++i) {
       StackInstruction& instruction = code_[i];
       if (instruction.has_target()) instruction.target = skip_empty(instruction.target);
-      while (is_jump(instruction.op) && thread_jump(instruction)) {
-      }
+      do {
+        compilation_.count_work();
+      } while (is_jump(instruction.op) && thread_jump(instruction));
       if (instruction.op == Opcode::LoadConst) fold_test(i);
       if (instruction.op == Opcode::BuildTuple) fold_tuple(i);
       if (instruction.op == Opcode::Swap) i = simplify_swaps(i);
@@ -35,7 +36,7 @@ class Peephole {
   Opcode op_at(size_t index) const { return index < code_.size() ? code_[index].op : Cache; }
 
   void fold_test(size_t i) {
-    const Constant& value = *constants_[code_[i].argument];
+    const Constant& value = *constants_.items()[code_[i].argument];
     Opcode next = op_at(i + 1), second = op_at(i + 2);
     bool pops = next == PopJumpForwardIfFalse || next == PopJumpForwardIfTrue;
     if (pops || next == JumpIfFalseOrPop || next == JumpIfTrueOrPop) {
@@ -61,14 +62,11 @@ class Peephole {
     std::vector<const Constant*> items;
     for (size_t j = i - count; j < i; ++j) {
       if (code_[j].op != LoadConst) return;
-      items.push_back(constants_[code_[j].argument]);
+      items.push_back(constants_.items()[code_[j].argument]);
     }
-    const Constant* tuple = pool_.tuple(items);
-    auto index = std::find(constants_.begin(), constants_.end(), tuple) - constants_.begin();
-    if (index == std::ssize(constants_)) constants_.push_back(tuple);
     for (size_t j = i - count; j < i; ++j) code_[j].op = Nop;
     code_[i].op = LoadConst;
-    code_[i].argument = static_cast<int>(index);
+    code_[i].argument = constants_.add(compilation_.constants.tuple(items));
   }
 
   // Lets a jump that lands on another jump of the same line go straight on.
@@ -160,16 +158,16 @@ class Peephole {
 
   static constexpr int kMaxThreadedJumps = 10000;  // Jumps may form a cycle.
 
+  Compilation& compilation_;
   std::vector<StackInstruction>& code_;
-  ConstantPool& pool_;
-  std::vector<const Constant*>& constants_;
+  ConstantIndex& constants_;
   int threaded_ = 0;
 };
 
 }  // namespace
 
-void optimize_block(Block& block, ConstantPool& pool, std::vector<const Constant*>& constants) {
-  Peephole(block, pool, constants).run();
+void optimize_block(Compilation& compilation, Block& block, ConstantIndex& constants) {
+  Peephole(compilation, block, constants).run();
 }
 
 // A Nop stays only if it is the sole trace of its line.

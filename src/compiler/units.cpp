@@ -189,9 +189,8 @@ const Constant* CodeGenerator::leave() {
   uint32_t flags = code_flags();
   std::string kinds;
   std::vector<Identifier> variables = lay_out_variables(kinds, flags);
-  std::vector<const Constant*> constants = unit.constants.items();
-  optimize_flow_graph(unit.graph, pool_, constants, unit.first_line);
-  Assembly assembly = assemble(unit.graph, unit.first_line, (flags & kResumable) != 0);
+  ConstantSpan constants = optimize_flow_graph(compilation_, unit.graph, unit.constants, unit.first_line);
+  Assembly assembly = assemble(compilation_, unit.graph, unit.first_line, (flags & kResumable) != 0);
 
   const Arguments* arguments = unit.arguments;
   auto count = [](size_t size) { return static_cast<int32_t>(size); };

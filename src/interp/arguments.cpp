@@ -54,6 +54,7 @@ Size find_parameter(Code& code, Size first, Size end, Str& name) {
 [[gnu::cold]] Failure raise_unknown_keyword(Thread& t, Function& function, Code& code, const Args& args, Str& keyword) {
   StrBuilder misplaced(t);
   for (Size i = 0; i < code.positional_only_count; ++i) {
+    TRY(t.charge(0));
     for (Size k = 0; k < args.keyword_count(); ++k) {
       if (find_parameter(code, i, i + 1, args.keyword_name(k)) < 0) continue;
       if (misplaced.size() != 0) misplaced.append_ascii(", ");

@@ -35,9 +35,10 @@ Result<Ref<>> run_function(Thread& t, Function& function, const Args& args, Obje
 }
 
 Result<Ref<>> resume_generator(Thread& t, Generator& generator, Object* sent) {
+  // The mark is for this resumption alone, even if it fails: the dispatch loop resumes generators without looking.
+  bool delegate_finished = std::exchange(generator.delegate_finished, false);
   if (t.recursion_remaining <= 0 || t.native_stack_is_low()) return Recursion::overflow(t, "");
   Frame& frame = generator.frame();
-  bool delegate_finished = std::exchange(generator.delegate_finished, false);
   disturb(t);
   if (sent != nullptr && !delegate_finished && resumes_compiled(t, frame))
     return as_result(resume_compiled(t, generator, *sent));

@@ -11,9 +11,10 @@ namespace imugi {
 
 namespace {
 
-enum Role : uint64_t { kIterator = 1, kException, kValue, kNull, kLocation };
+enum Role : uint64_t { kForgotten, kIterator, kException, kValue, kNull, kLocation };
 
-// The roles of a stack's values, three bits each and the topmost lowest.
+// The roles of a stack's values, three bits each and the topmost lowest. A value that has once lain too deep
+// is forgotten.
 struct Roles {
   static constexpr int kBits = 3, kDeepest = 21;
   uint64_t bits = 0;
@@ -22,7 +23,16 @@ struct Roles {
   Role at(int from_top) const {
     return from_top < kDeepest ? static_cast<Role>(bits >> (kBits * from_top) & 7) : kValue;
   }
-  Roles pushed(Role role) const { return {bits << kBits | role, depth + 1}; }
+  bool is_known() const {
+    if (depth > kDeepest) return false;
+    for (int i = 0; i < depth; ++i) {
+      if (at(i) == kForgotten) return false;
+    }
+    return true;
+  }
+  Roles pushed(Role role) const {
+    return {(bits << kBits | role) & (bit_for(int64_t{kBits} * kDeepest) - 1), depth + 1};
+  }
   Roles cut_to(int64_t wanted) const {
     Roles result = *this;
     while (result.depth > wanted) result = {result.bits >> kBits, result.depth - 1};
@@ -63,6 +73,7 @@ Result<Vector<Roles>> find_roles(Thread& t, const Analysis& analysis) {
     };
     for (Size i = 0; i < roles.size(); ++i) {
       const DecodedInstruction& step = analysis.instructions[i];
+      TRY(check_stopped(t));
       if (roles[i].depth < 0) continue;
       if (step.handler >= 0) {
         const Handler& handler = analysis.handlers[step.handler];
@@ -77,7 +88,7 @@ Result<Vector<Roles>> find_roles(Thread& t, const Analysis& analysis) {
 }
 
 bool can_supply(Roles from, Roles to) {
-  if (to.depth < 0 || from.depth < to.depth || from.depth > Roles::kDeepest) return false;
+  if (to.depth < 0 || from.depth < to.depth || !from.is_known() || !to.is_known()) return false;
   from = from.cut_to(to.depth);
   for (int i = 0; i < to.depth; ++i) {
     if (from.at(i) != to.at(i) && to.at(i) != kNull && (to.at(i) != kValue || from.at(i) == kNull)) return false;
@@ -85,7 +96,8 @@ bool can_supply(Roles from, Roles to) {
   return true;
 }
 
-const char* obstacle(Roles to) {
+const char* obstacle(Roles from, Roles to) {
+  if (!from.is_known() || !to.is_known()) return "stack to deep to analyze";  // CPython's spelling.
   if (to.depth < 0) return "code may be unreachable.";
   switch (to.at(0)) {
     case kIterator: return "can't jump into the body of a for loop";
@@ -126,7 +138,7 @@ Result<void> jump_to_line(Thread& t, Frame& frame, int line) {
   for (Size i = 0; i < steps.size(); ++i) {
     if (steps[i].line != nearest || (i > 0 && steps[i - 1].line == nearest)) continue;
     if (!can_supply(from, roles[i])) {
-      problem = obstacle(roles[i]);
+      problem = obstacle(from, roles[i]);
     } else if (best < 0 || roles[i].bits > roles[best].bits) {
       best = i;
     }

@@ -6,6 +6,7 @@
 #include "object/exception.h"
 #include "object/interpreter.h"
 #include "object/number.h"
+#include "types/exceptions/exceptions.h"
 
 namespace imugi {
 
@@ -35,6 +36,23 @@ Result<void> add_traceback(Thread& t, Frame& frame, Exception& exception) {
   traceback->last_instruction = frame.code_unit() * 2;
   exception.traceback = std::move(traceback);
   return {};
+}
+
+// A property's getter that runs inside the dispatch loop has no native caller to tell its AttributeError what was read.
+void name_failed_attribute(Thread& t, Frame& frame) {
+  const Instruction& load = *frame.ip;
+  if (op_info(load.op()).general != Op::LoadAttr || !t.error_is(exc::AttributeError)) return;
+  Object* owner = frame.registers[load.a];
+  if (load.has(Instruction::kOwnsA)) {
+    // The getter took the temporary over as its parameter.
+    Traceback* traceback = t.error()->traceback.get();
+    Frame* getter = traceback != nullptr ? traceback->frame->frame : nullptr;
+    if (getter == nullptr || getter->owner != Frame::Owner::FrameObject || getter->code->argument_count == 0) return;
+    owner = getter->registers[0];
+    bool is_captured = (getter->code->slot_kinds->data[0] & local_kind::kCell) != 0;
+    if (owner != nullptr && is_captured && is_exact<Cell>(*owner)) owner = owner->as<Cell>().value.get();
+  }
+  add_error_name(t, (*frame.code->names)[load.imm].as<Str>(), owner);
 }
 
 }  // namespace
@@ -85,6 +103,7 @@ Instruction* move_to_plain_at_loop(Thread& t, Frame& frame) {
 void record_exception(Thread& t, Frame& frame) {
   if (!t.has_error()) (void)t.raise(exc::SystemError, "error return without exception set");
   if (!frame.has_started()) return;
+  name_failed_attribute(t, frame);
   // The outermost frames are recorded whatever the limit on memory. A deep stack could multiply it.
   constexpr int kFramesAlwaysRecorded = 1000;
   bool is_deep = t.interpreter.recursion_limit - t.recursion_remaining > kFramesAlwaysRecorded;
@@ -110,12 +129,9 @@ Instruction* find_handler(Thread& t, Frame& frame, int raised_at) {
     if (raised_at >= 0) {
       // The frame shows the place where the exception was first raised.
       Executable& executable = executable_of(frame);
-      const Site* sites = executable.sites;
-      for (uint32_t i = 0; i < executable.unit_count; ++i) {
-        if (sites[i].code_unit != raised_at) continue;
-        frame.ip = executable.entry() + i;
-        break;
-      }
+      Instruction* found = executable.instruction_at(raised_at);
+      if (found != executable.entry() + executable.unit_count && executable.site(found).code_unit == raised_at)
+        frame.ip = found;
     }
     if (t.tracing && frame.has_started()) report_unwinding(t, frame);
     return nullptr;

@@ -50,6 +50,7 @@ Result<Ref<>> match_class(Thread& t, Object& subject, Type& type, Size positiona
     return i < positional ? declared->as<Tuple>()[i] : keywords[i - positional];
   };
   for (Size i = first; i < positional + keywords.size; ++i) {
+    if (i % 256 == 255) TRY(t.charge(0));  // Each is compared with all before it.
     Object& name = name_for(i);
     if (!is_exact<Str>(name))
       return t.raise(exc::TypeError, "__match_args__ elements must be strings (got {})", *name.type);

@@ -1,5 +1,6 @@
 // Leaving machine code for the interpreter, and learning from that.
 #include <algorithm>
+
 #include "interp/tiering.h"
 #include "jit/engine.h"
 #include "jit/run/rebuilt.h"

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+
 #include "object/interpreter.h"
 
 namespace imugi::jit {

@@ -2,6 +2,7 @@
 #include "interp/tiering.h"
 
 #include <algorithm>
+
 #include "jit/engine.h"
 
 namespace imugi::jit {

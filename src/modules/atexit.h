@@ -1,3 +1,4 @@
+// atexit: the functions that a program wants called when it ends.
 #pragma once
 
 namespace imugi {

@@ -89,10 +89,43 @@ Result<bool> context_contains(Thread& t, VariableContext& self, Object& key) {
   return TRY(find_in_context(t, self, key)) != nullptr;
 }
 Size context_size(Thread&, VariableContext& self) { return self.values->size; }
-Result<Ref<>> context_iterator(Thread& t, VariableContext& self) { return get_iterator(t, *self.values); }
-Result<Ref<>> context_keys(Thread& t, VariableContext& self) { return call_method(t, *self.values, "keys"); }
-Result<Ref<>> context_values(Thread& t, VariableContext& self) { return call_method(t, *self.values, "values"); }
-Result<Ref<>> context_items(Thread& t, VariableContext& self) { return call_method(t, *self.values, "items"); }
+
+// It shares the dict as a copy would, and so never sees a later change.
+struct ContextIterator : Object {
+  enum Part : uint8_t { kKeys, kValues, kItems };
+  Field<Dict> values;
+  Size position = 0;
+  void edges(auto& visit) { visit(values); }
+};
+
+template <ContextIterator::Part kPart>
+Maybe next_in_context(Thread& t, ContextIterator& self) {
+  DictEntry* entry = self.values->next(self.position);
+  if (entry == nullptr) return nullptr;
+  if (kPart == ContextIterator::kItems) return tuple_of(t, entry->key, entry->value);
+  return retain(kPart == ContextIterator::kKeys ? entry->key : entry->value);
+}
+
+Size iterated_size(Thread&, ContextIterator& self) { return self.values->size; }
+
+template <ContextIterator::Part kPart>
+void context_iterator_slots(Slots& s) {
+  s.iter = return_self;
+  s.next = slot<next_in_context<kPart>>;
+  s.length = slot<iterated_size>;
+}
+
+constexpr const char* kIteratorNames[] = {"keys", "values", "items"};
+template <ContextIterator::Part kPart>
+constexpr TypeSpec kContextIteratorSpec = {
+    .name = kIteratorNames[kPart], .layout = layout_of<ContextIterator>(), .slots = context_iterator_slots<kPart>};
+
+template <ContextIterator::Part kPart>
+Result<Ref<>> iterate_context(Thread& t, VariableContext& self) {
+  auto iterator = TRY(allocate<ContextIterator>(t, t.type(kContextIteratorSpec<kPart>)));
+  iterator->values = retain(self.values);
+  return iterator;
+}
 
 Result<Ref<>> compare_contexts(Thread& t, VariableContext& self, Object& other, CompareOp op) {
   if (!is<VariableContext>(other) || (op != CompareOp::Equal && op != CompareOp::NotEqual)) return t.not_implemented();
@@ -101,9 +134,9 @@ Result<Ref<>> compare_contexts(Thread& t, VariableContext& self, Object& other, 
 
 constexpr Method kContextMethods[] = {
     method<context_get>("get($self, key, default=None, /)"),
-    method<context_keys>("keys($self, /)"),
-    method<context_values>("values($self, /)"),
-    method<context_items>("items($self, /)"),
+    method<iterate_context<ContextIterator::kKeys>>("keys($self, /)"),
+    method<iterate_context<ContextIterator::kValues>>("values($self, /)"),
+    method<iterate_context<ContextIterator::kItems>>("items($self, /)"),
     method<copy_of_context>("copy($self, /)"),
     method<run_in_context>("run($self, callable, /, *args, **kwargs)"),
 };
@@ -117,7 +150,7 @@ constinit const TypeSpec VariableContext::spec = {
           s.get_item = slot<context_item>;
           s.contains = slot<context_contains>;
           s.length = slot<context_size>;
-          s.iter = slot<context_iterator>;
+          s.iter = slot<iterate_context<ContextIterator::kKeys>>;
           s.compare = slot<compare_contexts>;
         },
     .methods = kContextMethods,

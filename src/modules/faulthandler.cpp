@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "modules/fault_reporter.h"
+#include "modules/signal.h"
 #include "modules/system.h"
 #include "object/frame.h"
 #include "object/interpreter.h"
@@ -97,11 +98,6 @@ struct StackWriter {
 
 void dump_stacks(Thread& t, int descriptor, bool all_threads) {
   StackWriter{descriptor}.stacks(t.interpreter, all_threads, 1);
-}
-
-Result<void> check_signal_number(Thread& t, int number) {
-  if (number < 1 || number >= NSIG) return t.raise(exc::ValueError, "signal number out of range");
-  return {};
 }
 
 Result<void> watch_signal(Thread& t, int number, int descriptor, bool all_threads, bool chain) {

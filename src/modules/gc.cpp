@@ -53,7 +53,7 @@ Result<Ref<List>> collector_statistics(Thread& t) {
     Ref<Dict> numbers = TRY(Dict::make(t));
     TRY(numbers->set(t, "collections", TRY(Int::make(t, generation.collections))));
     TRY(numbers->set(t, "collected", TRY(Int::make(t, generation.collected))));
-    TRY(numbers->set(t, "uncollectable", TRY(Int::make(t, generation.uncollectable))));
+    TRY(numbers->set(t, "uncollectable", TRY(Int::make(t, 0))));
     TRY(all->append(t, std::move(numbers)));
   }
   return all;

@@ -129,7 +129,6 @@ constexpr Method kImpFunctions[] = {
     function<acquire_import_lock>("acquire_lock()"),
     function<release_import_lock>("release_lock()"),
     function<is_import_lock_held>("lock_held()"),
-    function<init_frozen>("init_frozen(name, /)"),
     function<is_builtin>("is_builtin(name, /)"),
     function<create_builtin>("create_builtin(spec, /)"),
     function<exec_builtin>("exec_builtin(mod, /)"),

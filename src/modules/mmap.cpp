@@ -9,6 +9,7 @@
 #include "modules/sandbox/sandbox.h"
 #include "modules/system.h"
 #include "object/iterators.h"
+#include "types/sequence.h"
 
 namespace imugi {
 namespace {
@@ -21,6 +22,7 @@ struct MemoryMap : Object {
   Size size = 0, position = 0, exports = 0;
   int64_t offset = 0;
   int descriptor = -1, access = kAccessDefault, flags = 0;
+  bool is_accessible = true;               // False for PROT_NONE, which only reserves addresses.
   std::optional<Heap::Reservation> pages;  // Of a map that no file holds the contents of.
   WeakList weak_references;
 
@@ -32,6 +34,11 @@ struct MemoryMap : Object {
   }
   Result<void> check_open(Thread& t) const {
     if (data == nullptr) return t.raise(exc::ValueError, "mmap closed or invalid");
+    return {};
+  }
+  Result<void> check_readable(Thread& t) const {
+    TRY(check_open(t));
+    if (!is_accessible) return t.raise(exc::TypeError, "mmap can't read a memory map that lacks PROT_READ.");
     return {};
   }
   Result<void> check_writable(Thread& t) const {
@@ -86,6 +93,7 @@ Result<Ref<>> make_map(Thread& t, Type& type, int descriptor, Size size, int fla
   self->size = size;
   self->offset = offset;
   self->access = access;
+  self->is_accessible = (protection & kReadWrite) != 0;
   return self;
 }
 
@@ -109,18 +117,18 @@ Result<Size> map_measure(Thread& t, MemoryMap& self) {
 }
 
 Result<Ref<Bytes>> read_map(Thread& t, MemoryMap& self, std::optional<Size> count) {
-  TRY(self.check_open(t));
+  TRY(self.check_readable(t));
   return self.take(t, count.value_or(-1));
 }
 
 Result<Ref<Bytes>> read_map_line(Thread& t, MemoryMap& self) {
-  TRY(self.check_open(t));
+  TRY(self.check_readable(t));
   size_t end = self.rest().find('\n');
   return self.take(t, end == std::string_view::npos ? end : end + 1);
 }
 
 Result<int> read_map_byte(Thread& t, MemoryMap& self) {
-  TRY(self.check_open(t));
+  TRY(self.check_readable(t));
   if (!self.holds(self.position, 1)) return t.raise(exc::ValueError, "read byte out of range");
   return static_cast<uint8_t>(self.data[self.position++]);
 }
@@ -143,7 +151,7 @@ Result<void> write_map_byte(Thread& t, MemoryMap& self, uint8_t byte) {
 template <bool kFromEnd>
 Result<Size> find_in_map(Thread& t, MemoryMap& self, const Buffer& wanted, std::optional<Size> from,
                          std::optional<Size> to) {
-  TRY(self.check_open(t));
+  TRY(self.check_readable(t));
   auto clip = [&](Size index) { return std::clamp<Size>(index < 0 ? index + self.size : index, 0, self.size); };
   Size start = clip(from.value_or(self.position)), end = clip(to.value_or(self.size));
   if (start > end) return -1;
@@ -175,17 +183,22 @@ Result<void> resize_map(Thread& t, MemoryMap& self, Size size) {
     return t.raise(exc::TypeError, "mmap can't resize a readonly or copy-on-write memory map.");
   }
   if (size < 0 || kMaxSize - size < self.offset) return t.raise(exc::ValueError, "new size out of range");
-  if (self.descriptor == -1 && (self.flags & MAP_PRIVATE) == 0 && size > self.size) {
+  bool grows = size > self.size;
+  if ((self.flags & (MAP_ANONYMOUS | MAP_PRIVATE)) == MAP_ANONYMOUS && grows) {
     // The system would agree, and then fault on the new pages.
     return t.raise(exc::ValueError, "mmap: can't expand a shared anonymous mapping on Linux");
   }
-  if (self.descriptor != -1) TRY(check(t, ftruncate(self.descriptor, self.offset + size)));
-  if (self.pages && size > self.size) TRY(t.reserve(*self.pages, size - self.size));
+  // Whichever step fails, the file still covers the map.
+  auto resize_file = [&] {
+    return self.descriptor != -1 ? check(t, ftruncate(self.descriptor, self.offset + size)) : Result<void>();
+  };
+  if (grows) TRY(resize_file());
+  if (self.pages && grows) TRY(t.reserve(*self.pages, size - self.size));
   void* address = mremap(self.data, self.size, size, MREMAP_MAYMOVE);
   if (address == MAP_FAILED) return t.raise_os_error(errno);
   self.data = static_cast<char*>(address);
   self.size = size;
-  return {};
+  return grows ? Result<void>() : resize_file();
 }
 
 Result<void> flush_map(Thread& t, MemoryMap& self, Size start, std::optional<Size> given) {
@@ -216,7 +229,7 @@ Result<void> advise_map(Thread& t, MemoryMap& self, int option, Size start, std:
 
 Result<char*> mapped_byte(Thread& t, MemoryMap& self, Object& key) {
   Size index = TRY(to_size(t, key, exc::IndexError));
-  TRY(self.check_open(t));
+  TRY(self.check_readable(t));
   if (index < 0) index += self.size;
   if (!self.holds(index, 1)) return t.raise(exc::IndexError, "mmap index out of range");
   return self.data + index;
@@ -226,7 +239,7 @@ Result<Ref<>> get_map_item(Thread& t, MemoryMap& self, Object& key) {
   if (has_index(key)) return Int::make(t, static_cast<uint8_t>(*TRY(mapped_byte(t, self, key))));
   if (!is<Slice>(key)) return t.raise(exc::TypeError, "mmap indices must be integers");
   Slice::Bounds bounds = TRY(key.as<Slice>().bounds(t));
-  TRY(self.check_open(t));
+  TRY(self.check_readable(t));
   Size count = bounds.clip(self.size);
   if (bounds.step == 1) return Bytes::make(t, std::string_view(self.data + bounds.start, count));
   Ref<Bytes> bytes = TRY(Bytes::uninitialized(t, count));
@@ -260,15 +273,33 @@ Result<void> set_map_item(Thread& t, MemoryMap& self, Object& key, Object* value
   return {};
 }
 
+struct MapIterator : Object {
+  static const TypeSpec spec;
+  Field<MemoryMap> map;  // Null once finished.
+  Size position = 0;
+  void edges(auto& visit) { visit(map); }
+};
+
 // Iteration gives one-byte strings, unlike indexing.
+Maybe next_mapped_byte(Thread& t, MapIterator& self) {
+  if (!self.map) return nullptr;
+  TRY(self.map->check_readable(t));
+  if (self.map->holds(self.position, 1)) return Bytes::from_byte(t, self.map->data[self.position++]);
+  self.map = nullptr;
+  return nullptr;
+}
+
+constinit const TypeSpec MapIterator::spec = {
+    .name = "mmap.iterator", .layout = layout_of<MapIterator>(), .slots = iterator_slots<next_mapped_byte>};
+
 Result<Ref<>> iterate_map(Thread& t, MemoryMap& self) {
-  Ref<> view = TRY(call(t, *TRY(import_attribute(t, "builtins", "memoryview")),
-                        *TRY(get_item(t, self, *TRY(Slice::make(t, *t.none(), *t.none(), *t.none()))))));
-  return get_iterator(t, *TRY(call_method(t, *view, "cast", "c")));
+  auto iterator = TRY(allocate<MapIterator>(t));
+  iterator->map = retain(self);
+  return iterator;
 }
 
 Result<void> lend_map(Thread& t, MemoryMap& self, Buffer& view, bool writable) {
-  TRY(self.check_open(t));
+  TRY(self.check_readable(t));
   view.readonly = self.access == kAccessRead;
   if (writable && view.readonly) return t.raise(exc::BufferError, "Object is not writable.");
   view.data = reinterpret_cast<uint8_t*>(self.data);

@@ -1,4 +1,4 @@
-// _opcode
+// _opcode: what `dis` asks about the stack bytecode.
 #include "bind/bind.h"
 #include "bytecode/opcodes.h"
 #include "bytecode/stack_effect.h"

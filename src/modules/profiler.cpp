@@ -65,7 +65,8 @@ Result<Ref<Tally>> enter_tally(Thread& t, Field<Dict>& field, const void* addres
   if (!field) field = TRY(Dict::make(t));
   Ref<Dict> tallies = retain(*field);
   Ref<> key = TRY(Int::make_unsigned(t, reinterpret_cast<uintptr_t>(address)));
-  Ref<Tally> tally = retain(static_cast<Tally*>(TRY(tallies->get(t, *key))));
+  Object* known = TRY(tallies->get(t, *key));
+  Ref<Tally> tally = retain(known != nullptr ? cast_if<Tally>(*known) : nullptr);
   if (!tally) {
     tally = TRY(allocate<Tally>(t));
     tally->label = TRY(label_of(t, callee));
@@ -143,9 +144,11 @@ Result<Ref<List>> list_tallies(Thread& t, Dict* tallies, bool are_callees) {
   if (tallies == nullptr) return entries;
   Ref<List> items = TRY(mapping_items(t, *tallies));
   for (Object* item : *items) {
-    auto& tally = item->as<Tuple>()[1].as<Tally>();
+    Object& value = item->as<Tuple>()[1];
+    if (!is<Tally>(value)) continue;  // The gc module can give the dict out.
+    auto& tally = value.as<Tally>();
     if (tally.calls == 0) continue;
-    Ref<List> callees = tally.callees ? TRY(list_tallies(t, tally.callees.get(), true)) : nullptr;
+    Ref<List> callees = tally.callees && !are_callees ? TRY(list_tallies(t, tally.callees.get(), true)) : nullptr;
     TRY(entries->append(
         t, TRY(are_callees
                    ? make_struct_sequence<kSubentryFields>(t, kSubentrySpec, tally.label, tally.calls,

@@ -63,6 +63,7 @@ Result<Ref<Tuple>> select_ready(Thread& t, Object& readers, Object& writers, Obj
     }
     ++set;
   }
+  for (const Watched& file : watched) TRY(require_descriptor(t, file.descriptor));  // A later fileno() may close one.
   TRY(deadline.wait(t, [&](const Timeout& longest) {
     sets = wanted;
     return pselect(limit, &sets[0], &sets[1], &sets[2], longest.pointer(), nullptr);
@@ -168,6 +169,7 @@ Result<int> epoll_descriptor(Thread& t, Epoll& self) {
 
 template <int kOperation>
 Result<void> epoll_change(Thread& t, Epoll& self, FileDescriptor file, int64_t events) {
+  TRY(require_descriptor(t, file.number));  // Converting `events` may have closed it.
   epoll_event event{.events = static_cast<uint32_t>(events), .data = {.fd = file.number}};
   return check(t, epoll_ctl(TRY(epoll_descriptor(t, self)), kOperation, file.number, &event));
 }
@@ -177,8 +179,9 @@ Result<void> epoll_forget(Thread& t, Epoll& self, FileDescriptor file) {
 }
 
 Result<Ref<List>> epoll_collect(Thread& t, Epoll& self, Object& timeout, int most) {
-  int descriptor = TRY(epoll_descriptor(t, self));
+  TRY(epoll_descriptor(t, self));
   Deadline deadline = TRY(Deadline::after(t, timeout, kSecond, "an integer"));
+  int descriptor = TRY(epoll_descriptor(t, self));  // Converting the timeout may have closed it.
   TRY(deadline.require_milliseconds_fit(t));
   if (most == -1) most = FD_SETSIZE - 1;
   if (most < 1) return t.raise(exc::ValueError, "maxevents must be greater than 0, got {}", most);

@@ -19,18 +19,8 @@ class Semaphore {
     if (timeout == 0) return false;
     return wait_for_semaphore(t, semaphore_, timeout == kForever ? kNever : deadline_after(timeout));
   }
-  // Deaf to signals and limits, so only for a lock that native code holds briefly.
-  void acquire_regardless(Thread& t) {
-    if (sem_trywait(&semaphore_) == 0) return;
-    Unlocked unlocked(t);
-    while (sem_wait(&semaphore_) != 0) continue;
-  }
-  // Deaf to signals, for restoring a lock while an exception may be on its way.
-  Result<void> restore(Thread& t) {
-    if (t.is_stoppable) return await_regardless_of_signals(t, semaphore_);
-    acquire_regardless(t);
-    return {};
-  }
+  // Only a limit ends this wait.
+  Result<void> acquire_despite_signals(Thread& t) { return wait_despite_signals(t, semaphore_); }
   void release() { sem_post(&semaphore_); }
   // Makes it free again, in the child of a fork.
   void reset() { sem_init(&semaphore_, 0, 1); }

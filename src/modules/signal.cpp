@@ -43,11 +43,6 @@ Result<Object*> interrupt_handler(Thread& t) {
   return handler.get();
 }
 
-Result<void> check_signal_number(Thread& t, int number) {
-  if (number < 1 || number >= NSIG) return t.raise(exc::ValueError, "signal number out of range");
-  return {};
-}
-
 Result<void> require_signal_thread(Thread& t, const char* function) {
   if (t.is_main() && t.interpreter.config.signal_handler != nullptr) return {};
   return t.raise(exc::ValueError, "{} only works in main thread of the main interpreter", function);
@@ -126,24 +121,6 @@ Result<void> wait_for_any_signal(Thread& t) {
 }
 
 // --- Sets of signals ---
-
-struct SignalSet {
-  sigset_t bits;
-
-  static Result<SignalSet> convert(Thread& t, Object& numbers, Where) {
-    SignalSet set;
-    sigemptyset(&set.bits);
-    Ref<> iterator = TRY(get_iterator(t, numbers));
-    while (Ref<> item = TRY(next_item(t, *iterator))) {
-      Size number = TRY(to_clamped_size(t, *item));
-      if (number < 1 || number >= NSIG) {
-        return t.raise(exc::ValueError, "signal number {} out of range [1; {}]", number, NSIG - 1);
-      }
-      sigaddset(&set.bits, number);
-    }
-    return set;
-  }
-};
 
 Result<Ref<Set>> signal_numbers(Thread& t, const sigset_t& bits) {
   Ref<Set> numbers = TRY(Set::make(t, *t.types.set));
@@ -269,14 +246,34 @@ Result<void> set_up_signal(Thread& t, Module& module) {
   TRY(module.add_types(t, {&kDetailsSpec}));
   TRY(module.add(t, "SIGRTMIN", SIGRTMIN));
   TRY(module.add(t, "SIGRTMAX", SIGRTMAX));
-  t.state<SignalState>().timer_error = TRY(make_class(t, "signal.itimer_error", t.type(exc::OSError)));
-  TRY(module.add(t, "ItimerError", t.state<SignalState>().timer_error));
+  Ref<Type>& timer_error = t.state<SignalState>().timer_error;
+  if (!timer_error) timer_error = TRY(make_class(t, "signal.itimer_error", t.type(exc::OSError)));
+  TRY(module.add(t, "ItimerError", timer_error));
   return module.add(t, "default_int_handler", interrupt_handler(t));
 }
 
 }  // namespace
 
 extern constinit const ModuleSpec kSignalModule = {"_signal", kSignalFunctions, set_up_signal};
+
+Result<void> check_signal_number(Thread& t, int number) {
+  if (number < 1 || number >= NSIG) return t.raise(exc::ValueError, "signal number out of range");
+  return {};
+}
+
+Result<SignalSet> SignalSet::convert(Thread& t, Object& numbers, Where) {
+  SignalSet set;
+  sigemptyset(&set.bits);
+  Ref<> iterator = TRY(get_iterator(t, numbers));
+  while (Ref<> item = TRY(next_item(t, *iterator))) {
+    Size number = TRY(to_clamped_size(t, *item));
+    if (number < 1 || number >= NSIG) {
+      return t.raise(exc::ValueError, "signal number {} out of range [1; {}]", number, NSIG - 1);
+    }
+    sigaddset(&set.bits, number);
+  }
+  return set;
+}
 
 Result<void> run_signal_handlers(Thread& t) {
   // One at a time, so that the rest stay pending if a handler raises.

@@ -54,12 +54,16 @@ Result<void> export_tokens(Thread& t, Compilation& compilation, std::string_view
   if (!decoded.text.ends_with('\n')) decoded.text += '\n';
   std::vector<std::string_view> lines = split_lines(decoded.text);
   TokenList list = tokenize(compilation, decoded.text, {}, false);
+  Ref<Str> line;  // Shared by its tokens, of which a long one has many.
+  int line_number = 0;
   for (const Token& token : list.tokens) {
     if (token.kind == TokenKind::End || token.kind == TokenKind::Error) break;
     const Position& at = token.position;
     Ref<> number = TRY(token_number(t, *token_module, token));
-    TRY(out.append(t, TRY(tuple_of(t, token.text, number, at.line, at.end_line, at.column, at.end_column,
-                                   lines[std::max(at.end_line, 1) - 1]))));
+    if (int wanted = std::max(at.end_line, 1); std::exchange(line_number, wanted) != wanted)
+      line = TRY(Str::make(t, lines[wanted - 1]));
+    TRY(out.append(t, TRY(tuple_of(t, token.text, number, at.line, at.end_line, at.column, at.end_column, line))));
+    TRY(t.charge());
   }
   if (list.error && list.error_is_lexical) throw CompileError(*list.error);  // A bad layout only ends the tokens.
   return {};

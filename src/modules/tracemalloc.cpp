@@ -1,6 +1,7 @@
 // _tracemalloc: remembers which Python frames were running when each block of the heap was allocated.
 //
-// The records live on the C++ heap, because an observer must not use the heap that it watches.
+// The records live on the C++ heap, because an observer must not use the heap that it watches. So the tracer itself
+// holds them to the limit on memory.
 #include <set>
 #include <tuple>
 #include <unordered_map>
@@ -32,6 +33,14 @@ struct Records {
   std::unordered_map<Str*, Ref<Str>> filenames;  // Keeps alive what the stacks point to.
   size_t bytes = 0;
   size_t peak_bytes = 0;
+  size_t place_count = 0;  // In all the stacks.
+
+  // An estimate.
+  size_t own_bytes() const {
+    constexpr size_t kNodeOverhead = 2 * sizeof(void*);
+    return sizeof(Records) + blocks.size() * (sizeof(void*) + sizeof(BlockRecord) + kNodeOverhead) +
+           stacks.size() * (sizeof(CallStack) + kNodeOverhead) + place_count * sizeof(std::pair<Str*, int>);
+  }
 };
 
 class AllocationTracer final : public Heap::Observer {
@@ -56,12 +65,16 @@ class AllocationTracer final : public Heap::Observer {
   void allocated(void* block, size_t size) override {
     if (is_reporting) return;
     try {
-      records.blocks[block] = {size, &*records.stacks.insert(running_stack()).first};
+      auto [stack, is_new] = records.stacks.insert(running_stack());
+      if (is_new) records.place_count += stack->places.size();
+      records.blocks[block] = {size, &*stack};
     } catch (const std::bad_alloc&) {
       return;  // The block goes unrecorded.
     }
     records.bytes += size;
     records.peak_bytes = std::max(records.peak_bytes, records.bytes);
+    Heap& heap = interpreter_->heap;
+    if (heap.bytes_in_use() + records.own_bytes() > heap.limit()) interpreter_->request_stop(Limit::Memory);
   }
   void freed(void* block) override {
     if (auto record = records.blocks.extract(block)) records.bytes -= record.mapped().size;
@@ -108,14 +121,7 @@ Result<Ref<Tuple>> traced_bytes(Thread& t) {
   return tuple_of(t, size_t{tracer(t).records.bytes}, size_t{tracer(t).records.peak_bytes});
 }
 
-size_t own_bytes(Thread& t) {
-  constexpr size_t kNodeOverhead = 2 * sizeof(void*);
-  const Records& records = tracer(t).records;
-  size_t total = sizeof(Records) + records.blocks.size() * (sizeof(void*) + sizeof(BlockRecord) + kNodeOverhead);
-  for (const CallStack& stack : records.stacks)
-    total += sizeof(CallStack) + kNodeOverhead + stack.places.size() * sizeof(stack.places[0]);
-  return total;
-}
+size_t own_bytes(Thread& t) { return tracer(t).records.own_bytes(); }
 
 Result<Ref<Tuple>> export_stack(Thread& t, const CallStack& stack) {
   if (stack.places.empty()) return tuple_of(t, TRY(tuple_of(t, "<unknown>", 0)));

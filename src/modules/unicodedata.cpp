@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/ascii.h"
+#include "base/hangul.h"
 #include "base/unicode.h"
 #include "bind/bind.h"
 #include "modules/unicodedata_3_2.h"
@@ -99,6 +100,23 @@ Result<Ref<Str>> look_up_name(Thread& t, Object& database, Object& given) {
   return t.raise(exc::KeyError, "undefined character name '{}'", name);
 }
 
+char32_t before_corrections(Object& database, char32_t c) {
+  if (!is_old(database)) return c;
+  for (const auto& [code, old] : kOldDecompositions) {
+    if (c == code) return old;
+  }
+  return c;
+}
+
+// Whether text can be cut before `c`, and its two parts normalised apart. Only marks, and the vowels and last
+// consonants of Hangul, join what is before them.
+bool starts_afresh(unicode::Form form, char32_t c) {
+  using enum unicode::Form;
+  char32_t first = unicode::normalize(form == NFC || form == NFD ? NFD : NFKD, {&c, 1})[0];
+  return unicode::record(first).category[0] != 'M' &&
+         (first < hangul::kFirstVowel || first >= hangul::kNoTail + hangul::kTails);
+}
+
 Result<Ref<Str>> normalize_text(Thread& t, Object& database, Str& form_name, Str& text) {
   constexpr std::string_view kForms[] = {"NFC", "NFD", "NFKC", "NFKD"};
   size_t form = 0;
@@ -106,24 +124,24 @@ Result<Ref<Str>> normalize_text(Thread& t, Object& database, Str& form_name, Str
   if (form == std::size(kForms) && text.size > 0) return t.raise(exc::ValueError, "invalid normalization form");
   if (text.is_ascii) return retain(text);
 
-  // Nothing combines across a character that the database lacks, nor with an ASCII one after it. Working in such
-  // stretches keeps the memory outside the interpreter's heap small.
-  constexpr size_t kUsualStretch = 1024;
+  // Working in stretches keeps the memory outside the interpreter's heap small. Nothing combines across a character
+  // that the database lacks. Only a run of marks can make a stretch longer than usual.
+  constexpr Size kUsualStretch = 1024, kScratchPerCharacter = 32;
   StrBuilder out(t);
-  std::u32string stretch;
-  auto flush = [&] {
-    for (char32_t c : unicode::normalize(static_cast<unicode::Form>(form), stretch)) out.append(c);
-    stretch.clear();
-  };
-  for (Size i = 0; i < text.size; ++i) {
-    char32_t c = text[i];
-    if (!knows(database, c) || (c < 0x80 && stretch.size() > kUsualStretch)) flush();
-    for (const auto& [code, old] : kOldDecompositions) {
-      if (c == code && is_old(database)) c = old;
+  for (Size start = 0, end = 0; start < text.size; start = end) {
+    for (; end < text.size && knows(database, text[end]); ++end) {
+      if (end - start < kUsualStretch) continue;
+      if (starts_afresh(static_cast<unicode::Form>(form), text[end])) break;
+      TRY(t.charge());
     }
-    knows(database, c) ? void(stretch += c) : out.append(c);
+    TRY(t.charge((end - start) / 16));
+    Heap::Reservation scratch;
+    TRY(t.reserve(scratch, (end - start) * kScratchPerCharacter));
+    std::u32string stretch(end - start, 0);
+    for (Size i = start; i < end; ++i) stretch[i - start] = before_corrections(database, text[i]);
+    for (char32_t c : unicode::normalize(static_cast<unicode::Form>(form), stretch)) out.append(c);
+    if (end < text.size && !knows(database, text[end])) out.append(text[end++]);
   }
-  flush();
   Ref<Str> result = TRY(out.finish());
   return result->equals(text) ? retain(text) : std::move(result);
 }

@@ -29,6 +29,13 @@ ssize_t write_without_signal(int descriptor, std::string_view bytes) {
   return count;
 }
 
+// Gives 1 if it took the semaphore, 0 if the time ran out, and otherwise -1.
+int wait_at_most(sem_t& semaphore, Nanoseconds longest) {
+  timespec end = to_timespec(deadline_after(longest));
+  int result = longest == kNever ? sem_wait(&semaphore) : sem_clockwait(&semaphore, CLOCK_MONOTONIC, &end);
+  return result == 0 ? 1 : errno == ETIMEDOUT ? 0 : -1;
+}
+
 }  // namespace
 
 bool must_stop_waiting(const Thread& t) {
@@ -36,20 +43,15 @@ bool must_stop_waiting(const Thread& t) {
 }
 
 Result<bool> wait_for_semaphore(Thread& t, sem_t& semaphore, Nanoseconds deadline) {
-  auto wait = [&](Nanoseconds longest) {
-    timespec end = to_timespec(deadline_after(longest));
-    int result = longest == kNever ? sem_wait(&semaphore) : sem_clockwait(&semaphore, CLOCK_MONOTONIC, &end);
-    return result == 0 ? 1 : errno == ETIMEDOUT ? 0 : -1;
-  };
+  auto wait = [&](Nanoseconds longest) { return wait_at_most(semaphore, longest); };
   return TRY(checked(t, TRY(wait_until(t, deadline, wait)))) > 0;
 }
 
-Result<void> await_regardless_of_signals(Thread& t, sem_t& semaphore) {
+Result<void> wait_despite_signals(Thread& t, sem_t& semaphore) {
   if (sem_trywait(&semaphore) == 0) return {};
   while (!t.interpreter.is_stopped()) {
     Unlocked unlocked(t);
-    timespec end = to_timespec(deadline_after(kWaitSlice));
-    if (sem_clockwait(&semaphore, CLOCK_MONOTONIC, &end) == 0) return {};
+    if (wait_at_most(semaphore, t.is_stoppable ? kWaitSlice : kNever) > 0) return {};
   }
   return t.check_signals();
 }

@@ -51,7 +51,8 @@ class Timeout {
 // Both are false if the deadline came first.
 Result<bool> wait_for_semaphore(Thread& t, sem_t& semaphore, Nanoseconds deadline);
 Result<bool> wait_for_descriptor(Thread& t, int descriptor, short events, Nanoseconds deadline);
-Result<void> await_regardless_of_signals(Thread& t, sem_t& semaphore);
+// Only a limit ends this one.
+Result<void> wait_despite_signals(Thread& t, sem_t& semaphore);
 
 bool is_blocking(int descriptor);
 // Returns at a moment when the descriptor is ready, or at once if it never blocks.

@@ -1,3 +1,4 @@
+// What other code needs of _warnings.
 #pragma once
 
 #include "object/thread.h"

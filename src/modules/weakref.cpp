@@ -1,4 +1,4 @@
-// _weakref
+// _weakref: the module of the types in types/weakref.
 #include "types/weakref/weakref.h"
 
 #include "bind/bind.h"
@@ -9,8 +9,9 @@ namespace {
 Result<Ref<List>> weak_references_to(Thread& t, Object& object) {
   Ref<List> all = TRY(List::make(t));
   WeakList* list = weak_list(object);
-  for (WeakReference* step = list != nullptr ? list->first : nullptr; step != nullptr; step = step->next)
-    TRY(all->append(t, retain(step)));
+  for (WeakReference* step = list != nullptr ? list->first : nullptr; step != nullptr; step = step->next) {
+    if (step->refcount > 0) TRY(all->append(t, retain(step)));  // A dying one leaves the list only at its very end.
+  }
   return all;
 }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "object/instance.h"
+#include "object/jit.h"
 #include "object/protocols.h"
 #include "object/vector.h"
 
@@ -11,6 +12,7 @@ Result<Ref<>> call_with(Thread& t, Object& callee, const Args& args) {
   CallSlot entry = callee.type->slots.call;
   if (entry == nullptr) return t.raise(exc::TypeError, "'{}' object is not callable", *callee.type);
   if (t.native_stack_is_low()) return Recursion::overflow(t, " while calling a Python object");
+  disturb(t);  // A special method may be native, as in `__len__ = items.pop`.
   return entry(t, callee, args);
 }
 

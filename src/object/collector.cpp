@@ -54,6 +54,10 @@ Size ring_size(Links& ring) {
   return count;
 }
 
+void visit_ring(Links& ring, Visitor& visit) {
+  for (Links* links = ring.next; links != &ring; links = links->next) visit.one(links->object());
+}
+
 uintptr_t& mark_of(Links& links) { return reinterpret_cast<uintptr_t&>(links.previous); }
 
 bool is_candidate(Object& object) {
@@ -297,9 +301,11 @@ void Collector::run_callbacks(Thread& t, const char* phase, int generation, Size
   }
 }
 
-void Collector::visit_generation(int generation, Visitor& visit) {
-  Links& ring = generations[generation].ring;
-  for (Links* links = ring.next; links != &ring; links = links->next) visit.one(links->object());
+void Collector::visit_generation(int generation, Visitor& visit) { visit_ring(generations[generation].ring, visit); }
+
+void Collector::visit_all(Visitor& visit) {
+  visit_ring(frozen_, visit);
+  for (int generation = kGenerations - 1; generation >= 0; --generation) visit_generation(generation, visit);
 }
 
 void Collector::freeze() {

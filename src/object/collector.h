@@ -46,7 +46,7 @@ class Collector {
     CollectorLinks ring;
     Size threshold;
     Size count;
-    Size collections, collected, uncollectable;
+    Size collections, collected;
   };
 
   Collector();
@@ -78,6 +78,7 @@ class Collector {
   void reschedule();
   // Visits each tracked object of a generation, oldest first. The visitor must not free any.
   void visit_generation(int generation, Visitor& visit);
+  void visit_all(Visitor& visit);  // The same for every generation, and for the frozen objects before them.
   void freeze();
   void unfreeze();
   Size frozen_count();

@@ -4,7 +4,6 @@
 #include <bit>
 #include <cstring>
 
-#include "object/dict_order.h"
 #include "object/dict_probe.h"
 #include "object/exception.h"
 #include "object/jit.h"
@@ -271,14 +270,14 @@ Result<void> Dict::move_to_end(Thread& t, Size position, bool last) {
   return insert_new(t, *item.key, hash, std::move(item.value));
 }
 
-void move_into_gap(Dict& dict, Size position, Size gap) {
-  will_change(dict, Jit::kLayout);
-  DictProbe probe(*dict.table, dict.entry(position).hash);
+void Dict::move_into_gap(Size position, Size gap) {
+  will_change(*this, Jit::kLayout);
+  DictProbe probe(*table, entry(position).hash);
   while (probe.read() != position + kFirstEntrySlot) probe.advance();
   probe.write(gap + kFirstEntrySlot);
-  dict.entry(gap) = std::exchange(dict.entry(position), {});
-  while (dict.entry(dict.table->used - 1).key == nullptr) --dict.table->used;
-  dict.version = 0;
+  entry(gap) = std::exchange(entry(position), {});
+  while (entry(table->used - 1).key == nullptr) --table->used;
+  version = 0;
 }
 
 Result<void> Dict::reserve(Thread& t, Size count) {

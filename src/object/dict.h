@@ -73,6 +73,8 @@ struct Dict : VarObject {
   Item take(Size position);  // Removes a live entry. Taking the last one again and again costs O(1) each.
   // Moves a live entry to the back or the front, in amortised O(1) for the back.
   Result<void> move_to_end(Thread& t, Size position, bool last);
+  // Moves a live entry into an earlier gap. Moving one to the front leaves a run of gaps there for this.
+  void move_into_gap(Size position, Size gap);
 
   enum class OnConflict : uint8_t { Keep, Replace, RaiseKeyError };
   // Adds a dict, or any object with keys() and __getitem__.

@@ -170,7 +170,7 @@ class Interpreter {
   Object* builtin_isinstance = nullptr;
   Object* list_append = nullptr;
 
-  // The interned strings, which the table does not own: an open-addressed set that str.cpp manages.
+  // The interned strings, which the table does not own: an open-addressed set that interning.cpp manages.
   struct InternTable {
     Str** slots = nullptr;
     size_t mask = 0;

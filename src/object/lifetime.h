@@ -13,11 +13,6 @@ void destroy_native_container(Object* object);
 void run_finalizer(Thread& t, Object& object);
 void destroy_postponed(Thread& t);
 
-// Every weak reference is dead before any callback runs. Meanwhile those with a callback wait in a chain through
-// `next`; the first function adds to its end and gives the new end.
-WeakReference** detach_weak_references(Object& object, WeakReference** tail);
-void run_weak_callbacks(Thread& t, WeakReference* waiting);
-
 [[gnu::always_inline]] inline void untrack_dying(Collector& collector, Object& object) {
   Collector::untrack(object);
   Size& young = collector.generations[0].count;

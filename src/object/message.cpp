@@ -4,9 +4,11 @@
 
 #include <charconv>
 
+#include <algorithm>
 #include "object/characters.h"
 #include "object/protocols.h"
 #include "object/str_builder.h"
+#include "object/vector.h"
 
 namespace imugi {
 namespace {
@@ -35,9 +37,23 @@ Result<void> append_piece(Thread& t, StrBuilder& out, const Piece& piece, std::s
   return {};
 }
 
+// A __repr__ or __str__ may drop the last reference to any object that the message names, its own included.
+Result<void> hold_objects(Thread& t, std::initializer_list<Piece> pieces, Vector<Ref<>>& held) {
+  using enum Piece::Form;
+  if (std::ranges::none_of(pieces, [](const Piece& piece) { return piece.form == Repr || piece.form == Text; }))
+    return {};
+  for (const Piece& piece : pieces) {
+    if (piece.form == Repr || piece.form == Text || piece.form == Str || piece.form == Type)
+      TRY(held.push(t, retain(static_cast<Object*>(const_cast<void*>(piece.pointer)))));
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<Ref<Str>> Str::format_pieces(Thread& t, const char* format, std::initializer_list<Piece> pieces) {
+  Vector<Ref<>> held;
+  TRY(hold_objects(t, pieces, held));
   StrBuilder out(t);
   for (size_t next = 0;;) {
     size_t plain = std::strcspn(format, "{}");

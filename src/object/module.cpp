@@ -1,5 +1,8 @@
 #include "object/module.h"
 
+#include <map>
+#include <string>
+
 #include "object/exception.h"
 #include "object/interpreter.h"
 #include "object/list.h"
@@ -69,7 +72,11 @@ Result<void> Module::add_constants(Thread& t, Table<IntConstant> constants) {
 }
 
 Result<Ref<Type>> Module::add_exception(Thread& t, std::string_view dotted_name, Object& bases) {
-  Ref<Type> made = TRY(make_class(t, dotted_name, bases));
+  // A module that is imported afresh gets the same class, since the functions of its earlier copies raise it too.
+  struct Classes : std::map<std::string, Ref<Type>> {};
+  Ref<Type>& kept = t.state<Classes>()[std::string(dotted_name)];
+  if (!kept) kept = TRY(make_class(t, dotted_name, bases));
+  Ref<Type> made = retain(kept);
   TRY(add(t, last_part(dotted_name), *made));
   return made;
 }

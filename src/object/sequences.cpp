@@ -1,9 +1,9 @@
-// The storage of tuples and lists, and the bounds of slices.
+// The storage of tuples and lists.
 #include <algorithm>
 #include <cstring>
 
-#include "object/iterators.h"
 #include "object/lifetime.h"
+#include "object/list.h"
 #include "object/protocols.h"
 
 namespace imugi {
@@ -27,14 +27,6 @@ Result<void> set_capacity(Thread& t, List& list, Size capacity) {
 }
 
 Size roomy_capacity(Size count) { return (count + count / (count < 64 ? 1 : count < 4096 ? 2 : 8) + 3) & ~Size{1}; }
-
-Result<Size> slice_bound(Thread& t, Object& bound, Size if_none) {
-  if (bound.type == t.types.integer && bound.as<Int>().is_compact()) return bound.as<Int>().compact_value();
-  if (t.is_none(bound)) return if_none;
-  if (!has_index(bound))
-    return t.raise(exc::TypeError, "slice indices must be integers or None or have an __index__ method");
-  return to_clamped_size(t, bound);
-}
 
 }  // namespace
 
@@ -153,32 +145,6 @@ void List::clear() {
 
 void List::destroy_exact(Object* object) {
   destroy_core_container(object, [object] { object->as<List>().clear(); });
-}
-
-Result<Ref<Slice>> Slice::make(Thread& t, Object& start, Object& stop, Object& step) {
-  auto slice = TRY(allocate<Slice>(t, *t.types.slice));
-  slice->start = retain(start);
-  slice->stop = retain(stop);
-  slice->step = retain(step);
-  return slice;
-}
-
-Result<Slice::Bounds> Slice::bounds(Thread& t) {
-  Size stride = std::max(TRY(slice_bound(t, *step, 1)), -kMaxSize);
-  if (stride == 0) return t.raise(exc::ValueError, "slice step cannot be zero");
-  Size first = TRY(slice_bound(t, *start, stride < 0 ? kMaxSize : 0));
-  Size last = TRY(slice_bound(t, *stop, stride < 0 ? -kMaxSize - 1 : kMaxSize));
-  return Bounds{first, last, stride};
-}
-
-Size Slice::Bounds::clip(Size length) {
-  Size lowest = step < 0 ? -1 : 0;
-  for (Size* bound : {&start, &stop})
-    *bound = *bound < 0 ? std::max(*bound + length, lowest) : std::min(*bound, length + lowest);
-  if (step == 1) return std::max<Size>(stop - start, 0);
-  if (step == -1) return std::max<Size>(start - stop, 0);
-  if (step < 0) return stop < start ? (start - stop - 1) / -step + 1 : 0;
-  return start < stop ? (stop - start - 1) / step + 1 : 0;
 }
 
 }  // namespace imugi

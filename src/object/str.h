@@ -107,6 +107,7 @@ struct Str : VarObject {
   static Result<Ref<Str>> make_character(Thread& t, char32_t character);
   Result<std::string_view> encode_and_cache(Thread& t);
   Hash compute_hash();
+  void leave_intern_table();
 };
 
 }  // namespace imugi

@@ -20,10 +20,10 @@ inline constexpr int kSmallestCachedInt = -5;
 inline constexpr int kLargestCachedInt = 256;
 inline constexpr size_t kCachedIntStride = 32;
 
-// The objects that an interpreter makes once. Each thread has a copy of these pointers.
 // The defaults that most short native signatures have.
 enum class PlainDefault : uint8_t { Omitted, None, False, True, MinusOne, Zero, One, Other };
 
+// The objects that an interpreter makes once. Each thread has a copy of these pointers.
 struct Singletons {
   Object* none;
   Object* booleans[2];

@@ -99,6 +99,8 @@ inline constexpr uint32_t kNoInstances = 1 << 7;
 // Set by the runtime.
 inline constexpr uint32_t kImmutable = 1 << 8, kClass = 1 << 9, kReady = 1 << 12, kCollected = 1 << 14;
 inline constexpr uint32_t kAbstract = 1 << 20, kInlineAttributes = 1 << 4, kForeignMro = 1 << 1;
+// Python code holds the class's real dict, and may edit it unnoticed, so nothing found in it can be cached.
+inline constexpr uint32_t kExposedDict = 1 << 2;
 }  // namespace type_flag
 
 struct TypeSpec {

@@ -5,11 +5,6 @@
 
 namespace imugi {
 
-namespace type_flag {
-// Python code holds the class's real dict, and may edit it unnoticed, so nothing found in it can be cached.
-inline constexpr uint32_t kExposedDict = 1 << 2;
-}  // namespace type_flag
-
 // A native type with its layout and slots, but no objects in it yet. Its base must have been made.
 Type& lay_out_native_type(Thread& t, const TypeSpec& spec);
 void name_native_type(Thread& t, Type& type);

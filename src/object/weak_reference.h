@@ -36,5 +36,9 @@ inline WeakList* weak_list(Object& object) {
 
 // Kills the weak references to a dying object, then runs their callbacks.
 void clear_weak_references(Thread& t, Object& object);
+// Its two halves, for the collector. Meanwhile those with a callback wait in a chain through
+// `next`; the first function adds to its end and gives the new end.
+WeakReference** detach_weak_references(Object& object, WeakReference** tail);
+void run_weak_callbacks(Thread& t, WeakReference* waiting);
 
 }  // namespace imugi

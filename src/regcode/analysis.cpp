@@ -230,6 +230,7 @@ class Analyser {
   Result<void> follow(Size index) {
     State state{list_[index].depth, list_[index].bound, list_[index].null};
     while (true) {
+      TRY(check_stopped(t_));
       DecodedInstruction& step = list_[index];
       record(step, state);
       const OpcodeFacts& facts = facts_of(step.op);

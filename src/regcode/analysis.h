@@ -2,6 +2,7 @@
 #pragma once
 
 #include "object/code.h"
+#include "object/interpreter.h"
 #include "object/vector.h"
 #include "regcode/executable.h"
 
@@ -27,6 +28,14 @@ struct Analysis {
 };
 
 Result<Analysis> analyse(Thread& t, Code& code);
+
+// For each step of a pass over bytecode, which may take time in proportion to the stack's depth. Unlike charge(), it
+// runs no signal handler, which could replace the code, and counts no steps, so that a first call costs none.
+inline Result<void> check_stopped(Thread& t) {
+  if (!t.interpreter.is_stopped()) [[likely]]
+    return {};
+  return t.trip(t.interpreter.stop.load());
+}
 
 inline uint64_t bit_for(int64_t index) { return index < 64 ? uint64_t{1} << index : 0; }
 

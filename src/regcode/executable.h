@@ -64,7 +64,7 @@ struct Executable {
   const Site& site(const Instruction* ip) { return sites[ip - entry()]; }
   int depth_at(const Instruction* ip) { return stack_entries[site(ip).stack].depth; }
   const Handler* handler_at(int code_unit) const;
-  // In the plain lowering, the start of the first stack instruction at or after a code unit.
+  // The first instruction at or after a code unit, or the end. In the plain lowering it starts a stack instruction.
   Instruction* instruction_at(int code_unit);
 };
 

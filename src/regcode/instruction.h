@@ -243,8 +243,8 @@ struct alignas(8) Instruction {
   static constexpr uint16_t kListedFlag = 0x8000;  // In a list: an owned source, or a destination that is a local.
   static constexpr int kMostRegisters = kListedFlag;
   static constexpr int kMostVariants = 16;
-  static constexpr int kRecordedVariant =
-      15;  // No op has it. It shows the operands to the JIT, then runs the true one.
+  // No op has this variant. It shows the operands to the JIT, then runs the true one.
+  static constexpr int kRecordedVariant = 15;
 
   uint16_t handler;  // op * kMostVariants + variant
   uint8_t flags;

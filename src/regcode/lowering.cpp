@@ -45,7 +45,8 @@ class Lowerer {
   Result<Executable*> run() {
     TRY(out_.start(steps_.size()));
     bool is_reached = false;
-    for (; next_ < steps_.size();) {
+    while (next_ < steps_.size()) {
+      TRY(check_stopped(t_));
       const DecodedInstruction& step = steps_[next_++];
       if (step.depth < 0) continue;
       if (step.is_label || !is_reached) {
@@ -180,6 +181,28 @@ class Lowerer {
     I& instruction = out_.emit(op, count);
     for (int i = 0; i < count; ++i) instruction.list()[i] = listed[i];
     return &instruction;
+  }
+
+  // More values than one instruction can list, such as a large function's annotations, are joined piece by piece.
+  Result<void> lower_display(Op op, int count) {
+    int piece = std::min(count, kLongestList);
+    if (piece == count) {
+      plan_result(count);
+      place_result(*TRY(consume_list(op, count, count)));
+      return {};
+    }
+    TRY(consume_list(op, piece, piece));
+    out_.push_result();
+    for (count -= piece; count > 0; count -= piece) {
+      piece = std::min(count, kLongestList);
+      // What is built so far goes under the piece that comes before it.
+      for (int distance = piece; distance > 0; --distance) out_.swap_with_top(out_.depth() - 1 - distance);
+      TRY(consume_list(op, piece, piece));
+      out_.push_result();
+      consume(Op::Add, {1, 0}).imm = static_cast<int>(BinaryOp::Add);
+      out_.push_result();
+    }
+    return {};
   }
 
   Result<void> lower_call(int count) {
@@ -381,11 +404,8 @@ Result<void> Lowerer::lower(Opcode op, int argument) {
     case Opcode::JumpIfFalseOrPop: lower_jump_or_pop(op == Opcode::JumpIfTrueOrPop); break;
     case Opcode::BinarySubscr: produce(Op::GetItem, {0, 1}); break;
     case Opcode::StoreSubscr: consume(Op::SetItem, {2, 0, 1}); break;
-    case Opcode::BuildTuple:
-    case Opcode::BuildList:
-      plan_result(argument);
-      place_result(*TRY(consume_list(op == Opcode::BuildTuple ? Op::BuildTuple : Op::BuildList, argument, argument)));
-      break;
+    case Opcode::BuildTuple: return lower_display(Op::BuildTuple, argument);
+    case Opcode::BuildList: return lower_display(Op::BuildList, argument);
     case Opcode::ListAppend: {
       int list = out_.depth() - 1 - argument;
       out_.settle(list);

@@ -9,6 +9,7 @@ namespace {
 
 // At shutdown the module can no longer be imported.
 Result<Ref<>> from_importlib(Thread& t, Literal name) {
+  if (!t.interpreter.importlib) return t.raise(exc::ImportError, "Python is shutting down");
   return get_attribute(t, *TRY(get_attribute(t, *t.interpreter.importlib, "_bootstrap_external")), name);
 }
 

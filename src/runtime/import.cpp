@@ -103,11 +103,13 @@ void hide_importlib_frames(Thread& t) {
   bool hides_all = t.error_is(exc::ImportError);
   Field<Traceback>* link = &t.error()->traceback;
   Field<Traceback>* run_start = nullptr;
+  std::vector<Ref<Traceback>> hidden;  // Their frames die last, since a __del__ could change the chain.
   while (*link) {
     Code& code = *(*link)->frame->frame->code;
     bool is_importlib = code.filename->is_ascii && code.filename->ascii().starts_with("<frozen importlib._bootstrap");
     run_start = !is_importlib ? nullptr : run_start != nullptr ? run_start : link;
     if (is_importlib && (hides_all || code.name->equals("_call_with_frames_removed"))) {
+      hidden.push_back(retain(*run_start));
       *run_start = retain((*link)->next);
       link = run_start;
     } else {

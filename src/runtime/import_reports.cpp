@@ -33,7 +33,7 @@ Maybe find_extension(Thread& t, Str& name) {
   for (const char* suffix : kExtensionSuffixes) {
     Ref<Str> file = TRY(Str::format(t, "{}{}", (*parts)[2].as<Str>(), suffix));
     for (Object* entry : *folders) {
-      if (!is<Str>(*entry)) continue;
+      if (!is<Str>(*entry) || !is<Str>(*here)) continue;
       Str& folder = (entry->as<Str>().size != 0 ? *entry : *here).as<Str>();
       Ref<> finder = TRY(find_item(t, *finders, folder));
       Ref<> listing = finder ? TRY(find_attribute(t, *finder, "_path_cache")) : nullptr;

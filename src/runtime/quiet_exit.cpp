@@ -41,8 +41,7 @@ class Survey {
       }
     };
     Visitor containers = visitor_of(look_at_container);
-    for (int generation = 0; generation < Collector::kGenerations; ++generation)
-      t_.collector.visit_generation(generation, containers);
+    t_.collector.visit_all(containers);
     return found_;
   }
 

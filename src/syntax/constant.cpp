@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "base/float_text.h"
-#include "base/hash.h"
 #include "base/unicode.h"
 #include "base/utf8.h"
 
@@ -61,11 +61,33 @@ bool equal_numbers(const Constant& a, const Constant& b) {
          digits::compare(value.magnitude(), std::fabs(b.real())) == 0;
 }
 
+bool equal_in_python(const Constant& a, const Constant& b) {
+  if (&a == &b) return true;
+  if (a.is_number() && b.is_number()) return equal_numbers(a, b);
+  if (a.kind() != b.kind() || !(a.is(ConstantKind::Tuple) || a.is(ConstantKind::FrozenSet))) return false;
+  auto equal = [](const Constant* x, const Constant* y) { return equal_in_python(*x, *y); };
+  ConstantSpan left = a.items(), right = b.items();
+  return a.is(ConstantKind::Tuple) ? std::equal(left.begin(), left.end(), right.begin(), right.end(), equal)
+                                   : std::is_permutation(left.begin(), left.end(), right.begin(), right.end(), equal);
+}
+
+// Python's own hash would let multiples of 2**61 - 1 collide. An int that no float equals is, like a NaN, equal to no
+// other constant of its pool.
+size_t number_hash(const Constant& number) {
+  std::hash<double> hash;
+  if (number.is_integer()) {
+    BigInt value = number.integer();
+    std::optional<double> real = value.to_double();
+    return real && digits::compare(value.magnitude(), std::fabs(*real)) == 0 ? hash(*real) : number.id();
+  }
+  double imag = number.is(ConstantKind::Complex) ? number.imag() : 0;
+  if (std::isnan(number.real()) || std::isnan(imag)) return number.id();
+  return hash(number.real()) + (imag == 0 ? 0 : hash(imag) * 1000003);
+}
+
 // Agrees with equal_in_python.
 size_t equality_hash(const Constant& value) {
-  if (value.is_integer()) return hash_digits(value.integer().magnitude(), value.is_negative());
-  if (value.is(ConstantKind::Float)) return hash_double(value.real(), &value);
-  if (value.is(ConstantKind::Complex)) return hash_complex(value.real(), value.imag(), &value);
+  if (value.is_number()) return number_hash(value);
   if (value.is(ConstantKind::FrozenSet)) return value.items().size();
   if (!value.is(ConstantKind::Tuple)) return value.id();
   size_t hash = 0;
@@ -109,14 +131,12 @@ std::string Constant::repr() const {
   return "<code>";
 }
 
-bool equal_in_python(const Constant& a, const Constant& b) {
-  if (&a == &b) return true;
-  if (a.is_number() && b.is_number()) return equal_numbers(a, b);
-  if (a.kind() != b.kind() || !(a.is(ConstantKind::Tuple) || a.is(ConstantKind::FrozenSet))) return false;
-  auto equal = [](const Constant* x, const Constant* y) { return equal_in_python(*x, *y); };
-  ConstantSpan left = a.items(), right = b.items();
-  return a.is(ConstantKind::Tuple) ? std::equal(left.begin(), left.end(), right.begin(), right.end(), equal)
-                                   : std::is_permutation(left.begin(), left.end(), right.begin(), right.end(), equal);
+bool DistinctConstants::add(const Constant& value) {
+  size_t hash = equality_hash(value);
+  auto [first, last] = by_hash_.equal_range(hash);
+  if (std::any_of(first, last, [&](const auto& entry) { return equal_in_python(*entry.second, value); })) return false;
+  by_hash_.emplace(hash, &value);
+  return true;
 }
 
 Constant* ConstantPool::create(Constant::Kind kind, std::string_view payload) {
@@ -174,13 +194,9 @@ const Constant* ConstantPool::tuple(ConstantSpan items) { return intern(Constant
 
 const Constant* ConstantPool::frozen_set(ConstantSpan items) {
   std::vector<const Constant*> distinct;
-  std::unordered_multimap<size_t, const Constant*> seen;
+  DistinctConstants seen;
   for (const Constant* item : items) {
-    size_t hash = equality_hash(*item);
-    auto [first, last] = seen.equal_range(hash);
-    if (std::any_of(first, last, [&](const auto& entry) { return equal_in_python(*entry.second, *item); })) continue;
-    seen.emplace(hash, item);
-    distinct.push_back(item);
+    if (seen.add(*item)) distinct.push_back(item);
   }
   std::vector<const Constant*> sorted = distinct;
   std::sort(sorted.begin(), sorted.end(), [](const Constant* a, const Constant* b) { return a->id() < b->id(); });

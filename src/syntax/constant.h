@@ -61,8 +61,15 @@ class Constant {
   bool negative_ = false;
 };
 
-// Python's ==, under which 1, 1.0 and True are equal.
-bool equal_in_python(const Constant& a, const Constant& b);
+// A set under Python's ==, by which 1, 1.0 and True are equal.
+class DistinctConstants {
+ public:
+  // False if it has an equal one already.
+  bool add(const Constant& value);
+
+ private:
+  std::unordered_multimap<size_t, const Constant*> by_hash_;
+};
 
 // A Str constant.
 using Identifier = const Constant*;

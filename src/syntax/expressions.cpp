@@ -26,8 +26,8 @@ int binary_precedence(TokenKind kind) {
 
 }  // namespace
 
-Expr* Parser::remembered(int slot, Rule rule) {
-  size_t key = next_ * 2 + slot;
+Expr* Parser::remembered(Memo memo, Rule rule) {
+  size_t key = next_ * static_cast<size_t>(Memo::kCount) + static_cast<size_t>(memo);
   if (auto found = remembered_.find(key); found != remembered_.end()) {
     next_ = found->second.second;
     return found->second.first;
@@ -69,7 +69,7 @@ Expr* Parser::yield_expression() {
 }
 
 Expr* Parser::named_expression() {
-  if (diagnosing_ && !at(Name, ColonEqual)) check_named_expression();
+  if (diagnosing_ && !at(Name, ColonEqual)) remembered(Memo::NamedCheck, &Parser::check_named_expression);
   return assignment_expression();
 }
 

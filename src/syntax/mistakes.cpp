@@ -80,6 +80,7 @@ std::string_view describe(const Expr& expression) {
 }
 
 void Parser::check_expression() {
+  Nesting nesting(*this);  // Any name may be a `print` whose operands are all that follows.
   Mark start = next_;
   bool may_lack_comma = !at(Name, String) && !(at(Name) && resembles_soft_keyword(peek().text));
   if (Expr* first = disjunction()) {
@@ -105,7 +106,7 @@ void Parser::check_expression() {
   back_to(start);
 }
 
-void Parser::check_named_expression() {
+Expr* Parser::check_named_expression() {
   Mark start = next_;
   if (Expr* target = expression(); target && after(ColonEqual, &Parser::expression)) {
     fail(target->position, fmt::format("cannot use assignment expressions with {}", describe(*target)));
@@ -126,7 +127,7 @@ void Parser::check_named_expression() {
     fail(target->position,
          fmt::format("cannot assign to {} here. Maybe you meant '==' instead of '='?", describe(*target)));
   }
-  back_to(start);
+  return back_to(start);
 }
 
 void Parser::check_assignment() {

@@ -104,7 +104,9 @@ class Parser {
   Identifier type_comment();
 
   // expressions.cpp
-  Expr* remembered(int slot, Rule rule);
+  // Every cycle of rules that the second pass can enter twice at one place goes through one of these.
+  enum class Memo : uint8_t { Expression, Primary, NamedCheck, kCount };
+  Expr* remembered(Memo memo, Rule rule);
   Expr* tuple_of(Rule item);
   Expr* starred(Rule operand);
   Expr* star_expressions() { return tuple_of(&Parser::star_expression); }
@@ -114,7 +116,9 @@ class Parser {
   Expr* yield_expression();
   Expr* named_expression();
   Expr* assignment_expression();
-  Expr* expression() { return is_second_pass_ ? remembered(0, &Parser::checked_expression) : conditional(); }
+  Expr* expression() {
+    return is_second_pass_ ? remembered(Memo::Expression, &Parser::checked_expression) : conditional();
+  }
   Expr* checked_expression();
   Expr* conditional();
   Expr* lambda();
@@ -128,7 +132,9 @@ class Parser {
   Expr* binary(int min_precedence);
   Expr* factor();
   Expr* power();
-  Expr* primary() { return is_second_pass_ ? remembered(1, &Parser::atom_with_trailers) : atom_with_trailers(); }
+  Expr* primary() {
+    return is_second_pass_ ? remembered(Memo::Primary, &Parser::atom_with_trailers) : atom_with_trailers();
+  }
   Expr* atom_with_trailers();
   Expr* trailer(Mark start, Expr* value);
   Expr* slice();
@@ -206,7 +212,7 @@ class Parser {
   // mistakes.cpp: each of these either fails or returns with the position unchanged.
   enum class TargetUse : uint8_t { Assign, Delete, Loop };
   void check_expression();
-  void check_named_expression();
+  Expr* check_named_expression();  // Always null.
   void check_assignment();
   void check_target(Expr* target, TargetUse use);
   void check_arguments();

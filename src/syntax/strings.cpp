@@ -17,6 +17,7 @@ class StringJoiner {
 
   void add(const Token& token, bool is_first) {
     token_ = &token;
+    place_ = {token.text.data(), token.position.line, token.position.column};
     size_t prefix_size = token.text.find_first_of("'\"");
     std::string_view prefix = token.text.substr(0, prefix_size);
     bool is_bytes = prefix.find_first_of("bB") != prefix.npos;
@@ -44,6 +45,19 @@ class StringJoiner {
   }
 
  private:
+  // How far lines and columns have been counted in the token.
+  struct Place {
+    const char* cursor;
+    int line, column;
+
+    void advance_to(const char* end) {
+      for (; cursor != end; ++cursor) {
+        line += *cursor == '\n' ? 1 : 0;
+        column = *cursor == '\n' ? 0 : column + 1;
+      }
+    }
+  };
+
   [[noreturn]] void fail(std::string message) { parser_.fail_at_last_token(std::move(message)); }
 
   void flush_text(const Position& position) {
@@ -211,11 +225,10 @@ class StringJoiner {
                              : fmt::format("f-string: expression required before '{}'", terminator));
     }
     // Parentheses stand in for the braces, so that the expression may span lines.
-    std::string_view before(token_->text.data(), text.data() - 1);
-    auto lines = static_cast<int>(std::count(before.begin(), before.end(), '\n'));
-    size_t first = text.find_first_not_of(" \t\f");
-    int column = text[first] == '\n' ? 0 : static_cast<int>(before.size() - (before.rfind('\n') + 1));
-    TextOrigin origin{token_->position.line + lines, lines == 0 ? token_->position.column + column : column};
+    place_.advance_to(text.data() - 1);
+    TextOrigin origin{place_.line, place_.column};
+    if (text[text.find_first_not_of(" \t\f")] == '\n')
+      origin.column = place_.line == token_->position.line ? token_->position.column : 0;
     SourceText fragment{fmt::format("({})\n", text), true};
     return &Parser(parser_.compilation_, fragment, origin, &parser_).run()->as<Expr>();
   }
@@ -246,6 +259,7 @@ class StringJoiner {
       inner.token_ = token_;
       inner.is_raw_ = is_raw_;
       inner.rest_ = rest_;
+      inner.place_ = place_;
       inner.read_formatted(nesting + 1);
       rest_ = inner.rest_;
       inner.kind_ = nullptr;
@@ -265,6 +279,7 @@ class StringJoiner {
   bool may_warn_;
   const Token* token_ = nullptr;
   std::string_view rest_;  // What is left of the token.
+  Place place_{};
   bool is_raw_ = false;
   bool is_bytes_ = false;
   bool is_formatted_ = false;

@@ -15,9 +15,10 @@ constexpr std::string_view kOwnAliasAttributes[] = {
 };
 
 Result<Ref<GenericAlias>> make_alias(Thread& t, Type& type, Object& origin, Object& arguments, bool starred = false) {
+  Ref<Tuple> tuple = is<Tuple>(arguments) ? retain(arguments.as<Tuple>()) : TRY(tuple_of(t, arguments));
   auto self = TRY(allocate<GenericAlias>(t, type));
   self->origin = retain(origin);
-  self->arguments = is<Tuple>(arguments) ? retain(arguments.as<Tuple>()) : TRY(tuple_of(t, arguments));
+  self->arguments = std::move(tuple);
   self->starred = starred;
   return self;
 }

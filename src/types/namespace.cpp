@@ -7,15 +7,16 @@ namespace imugi {
 namespace {
 
 Result<Ref<>> construct_namespace(Thread& t, Type& type, const Args&) {
+  Ref<Dict> dict = TRY(Dict::make(t));
   auto self = TRY(allocate<Namespace>(t, type));
-  self->dict = TRY(Dict::make(t));
+  self->dict = std::move(dict);
   return self;
 }
 
 Result<void> namespace_init(Thread& t, Namespace& self, const Args& args) {
   if (args.count > 0) return t.raise(exc::TypeError, "no positional arguments expected");
   for (Size i = 0; i < args.keyword_count(); ++i) {
-    TRY(self.dict->set(t, args.keyword_name(i), retain(args.keyword_value(i))));
+    TRY(retain(self.dict)->set(t, args.keyword_name(i), retain(args.keyword_value(i))));
   }
   return {};
 }
@@ -44,7 +45,7 @@ Result<Ref<Str>> namespace_repr(Thread& t, Namespace& self) {
 
 Result<Ref<>> namespace_compare(Thread& t, Namespace& self, Object& other, CompareOp op) {
   if (!is<Namespace>(other)) return t.not_implemented();
-  return compare(t, *self.dict, *other.as<Namespace>().dict, op);
+  return compare(t, *retain(self.dict), *retain(other.as<Namespace>().dict), op);
 }
 
 Result<Ref<Tuple>> namespace_reduce(Thread& t, Namespace& self) {

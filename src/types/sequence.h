@@ -23,7 +23,10 @@ namespace imugi {
 
 enum class Order : int8_t { Less = -1, Equal = 0, Greater = 1, Unknown = 2 };
 
-// The order of two exact ints, floats or strings, which runs no code and cannot fail. Otherwise Unknown.
+// Comparing strings of this many characters takes long enough that a loop must charge for it.
+inline constexpr Size kLongText = 256;
+
+// The order of two exact small ints, floats or short strings, which runs no code and cannot fail. Otherwise Unknown.
 inline Order quick_order(Thread& t, Object& left, Object& right) {
   auto order = [](auto a, auto b) {
     return a < b ? Order::Less : a > b ? Order::Greater : a == b ? Order::Equal : Order::Unknown;
@@ -33,7 +36,8 @@ inline Order quick_order(Thread& t, Object& left, Object& right) {
     return order(left.as<Int>().word_value(), right.as<Int>().word_value());
   }
   if (left.type == t.types.floating) return order(left.as<Float>().value, right.as<Float>().value);
-  if (left.type == t.types.str) return order(left.as<Str>().compare(right.as<Str>()), 0);
+  if (left.type == t.types.str && left.as<Str>().size < kLongText)
+    return order(left.as<Str>().compare(right.as<Str>()), 0);
   return Order::Unknown;
 }
 
@@ -49,14 +53,14 @@ inline Result<bool> is_less(Thread& t, Object& left, Object& right) {
 inline Result<bool> item_equals(Thread& t, Object& item, Object& wanted) {
   if (&item == &wanted) return true;
   if (item.type == wanted.type) {
-    constexpr Size kLongText = 256;
     if (item.type == t.types.str && wanted.as<Str>().size < kLongText) return item.as<Str>().equals(wanted.as<Str>());
     if (item.type == t.types.integer && item.as<Int>().is_compact()) {
       return item.as<Int>().size == wanted.as<Int>().size && item.as<Int>().digits[0] == wanted.as<Int>().digits[0];
     }
   }
+  Ref<> held = retain(item);  // Before a signal handler can empty the container.
   TRY(t.charge());
-  return compare_truth(t, *retain(item), wanted, CompareOp::Equal);
+  return compare_truth(t, item, wanted, CompareOp::Equal);
 }
 
 // A subscript that has __index__.

@@ -36,6 +36,7 @@ Result<Ref<>> substitute_within(Thread& t, Object& argument, Tuple& parameters, 
   if (!inner) return retain(argument);
   Ref<List> replacements = TRY(List::make(t));
   for (Object* parameter : *inner) {
+    TRY(t.charge());
     Size index = index_of_same(parameters.span(), *parameter);
     Object& value = index >= 0 ? values[index] : *parameter;
     bool is_variadic = index >= 0 && parameter->type->slots.iter != nullptr && is<Tuple>(value);  // A TypeVarTuple.
@@ -57,6 +58,7 @@ Result<Tuple*> type_parameters(Thread& t, Tuple& arguments, Field<Tuple>& cache)
     Ref<Tuple> variables = TRY(is_variable ? tuple_of(t, argument) : nested_parameters(t, *argument));
     if (!variables) continue;
     for (Object* variable : *variables) {
+      TRY(t.charge());
       if (index_of_same(found->span(), *variable) < 0) TRY(found->append(t, retain(*variable)));
     }
   }
@@ -89,6 +91,7 @@ Result<Ref<Tuple>> substitute_parameters(Thread& t, Object& self, Tuple& argumen
     Ref<> unpacked = TRY(find_attribute(t, *argument, "__typing_is_unpacked_typevartuple__"));
     bool spreads = unpacked && TRY(is_true(t, *unpacked));
     Ref<> substitute = TRY(find_attribute(t, *argument, "__typing_subst__"));
+    TRY(t.charge());
     Size index = index_of_same(parameters.span(), *argument);
     Ref<> replaced = TRY(substitute && index >= 0 ? call(t, *substitute, (*values)[index])
                                                   : substitute_within(t, *argument, parameters, *values));

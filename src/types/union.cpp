@@ -110,7 +110,7 @@ Result<Ref<>> make_union(Thread& t, Object& left, Object& right) {
   for (Object* member : *second) {
     if (!TRY(is_union_member(t, *first, *member))) TRY(members->append(t, retain(*member)));
   }
-  if (members->size == first->size) return retain(left);
+  if (members->size == first->size) return retain(is<Union>(left) ? left : (*first)[0]);
   auto self = TRY(allocate<Union>(t));
   self->arguments = TRY(Tuple::from_items(t, members->span()));
   return self;

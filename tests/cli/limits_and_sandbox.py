@@ -56,3 +56,6 @@ assert run("--allow-write=data", "copy.py").returncode == 0 and Path("data/out.t
 showing = "import os; print(input(), os.getenv('HOME'))"
 assert run("--sandbox", "-c", showing, input="typed").stdout == "typed None\n"
 assert run("--allow=network,environment", "-c", showing, input="typed").stdout == f"typed {os.environ['HOME']}\n"
+binding = "import socket; socket.socket(socket.AF_UNIX).bind('data/socket')"
+assert run("--allow=network", "-c", binding).stderr.endswith("Not granted: 'data/socket'\n")
+assert run("--allow=network", "--allow-write=data", "-c", binding).returncode == 0 and Path("data/socket").is_socket()

@@ -81,6 +81,7 @@ prompt.type(CTRL_D, "EOFError")
 prompt.type("", ">>> ")
 prompt.type("import readline; readline.set_startup_hook(lambda: readline.insert_text('7 * '))\r", "\n>>> ")
 prompt.type("readline.set_startup_hook().__class__.__name__\r", "'" + "NoneType" * 7 + "'\n>>> ")
+prompt.type("readline.parse_and_bind('bind ' + 'a' * 5000 + ' ed-insert') or 8 * 111\r", "888\n>>> ")
 prompt.leave(CTRL_D, 0)
 
 # As when libedit is not installed.

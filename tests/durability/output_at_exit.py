@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from extremes import IS_SANITIZED
 from processes import CPYTHON
 
 WRITING = """
@@ -22,7 +23,8 @@ ENDINGS = [
     ("pass", [], 0), ("sys.exit(4)", [], 4), ("sys.exit('why')", [], 1), ("1 / 0", [], 1), ("main.f = local", [], 0),
     ("signal.raise_signal(signal.SIGINT)", [], -2), ("(f := lambda: f())()", [], 1), ("[0] * 2 ** 60", [], 1),
     ("threading.Thread(target=threading.Event().wait, daemon=True).start()", [], 0),
-    ("while True: pass", ["--max-steps=1000000"], 3), ("while True: pass", ["--max-time=1"], 3),
+    ("while True: pass", ["--max-steps=1000000"], 3),
+    ("while True: pass", ["--max-time=8" if IS_SANITIZED else "--max-time=2"], 3),
     ("while True: cycle.more = [cycle.__dict__.get('more')]", ["--max-memory=16M"], 3),
     ("threading.Thread(target=any, args=[iter(int, 1)]).start()", ["--max-steps=1000000"], 3),
 ]

@@ -113,7 +113,9 @@ def check(wrap, innermost, overflowing, others):
     for name in (overflowing + " " + others).split():
         action = ACTIONS[name]
         sys.setrecursionlimit(1000)
-        assert ending(action, first[0]) == "RecursionError" or name in others, name
+        # A sanitizer's structures are less deep, and some actions are bounded only by the stack.
+        found = in_small_thread(lambda: action(first[0])) if IS_SANITIZED else ending(action, first[0])
+        assert found == "RecursionError" or name in others, name
         sys.setrecursionlimit(2 ** 31 - 1)
         if name != "copy":  # Python code may really go that deep, which takes long.
             in_small_thread(lambda: action(first[0]))

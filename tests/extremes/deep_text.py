@@ -25,7 +25,7 @@ SOURCES = [
     ("", "@x\n", "def f():0", ""), ("f'{", "(", "", ""), ("f'", "{x:", "'", ""), ("match x:\n case ", "[", "", "]"),
     ("match x:\n case x", ".x", ":0", ""), ("match x:\n case 0", "|0", ":0", ""), ("del x", ".x", "", ""),
     ("from __future__ import annotations\nx: x", "|x", "", ""), ("", "\\\n", "x", ""), ("x = ", "9", "", ""),
-    ("", "x+", "!", ""), ("", "lambda x=", "x", ":x"),
+    ("", "x+", "!", ""), ("", "lambda x=", "x", ":x"), ("", "c ", "", ""), ("", "x 'a',", "", ""),
 ]
 
 
@@ -42,7 +42,7 @@ DATA = {
     "marshal.loads(b')\\1' * COUNT + b'N')": "ValueError",
     "pickle.loads(b'N' + b'\\x85' * COUNT + b'.')": "value",
     "pickle.loads(b'(' * COUNT + b'l' * COUNT + b'.')": "value",
-    "pickle.loads(b'(N' + b'\\x85' * COUNT + b'\\x91.')": "RecursionError",
+    "pickle.loads(b'(N' + b'\\x85' * 1_000_000 + b'\\x91.')": "RecursionError",
     "ElementTree.fromstring('<a>' * COUNT + '</a>' * COUNT)": "value",
     "re.compile('(?:' * 5000 + 'a' + ')+' * 5000).match('b')": "RecursionError value",
     "re.fullmatch('(?:(a)|b)*', 'ab' * COUNT)": "value",

@@ -1,7 +1,9 @@
 """Native functions and methods survive any arguments, among them objects that empty the containers being worked on.
 
-Some calls also have an allocation refused. IMUGI_TEST_SEED and IMUGI_TEST_SCALE choose other and more calls.
+Some calls also have an allocation refused, or their private containers spoilt through the gc module.
+IMUGI_TEST_SEED and IMUGI_TEST_SCALE choose other and more calls.
 """
+import gc
 import itertools
 import os
 import random
@@ -32,12 +34,16 @@ def run_programs(seed, log):
     signal.signal(signal.SIGVTALRM, interrupt)
     for program in itertools.islice(hostile.make_programs(generator), PROGRAMS):
         names, successes = dict(hostile.NAMES), generator.randrange(40)
+        hostile.planted[:] = generator.choice([[]] * 6 + [[None], [1.5], [()], [(1,)], ["a"]])
+        heading = f"# refusing after {successes}, planting {hostile.planted}"
+        gc.freeze()
         for count, statement in enumerate(program, 1):
-            os.pwrite(log, "\n".join([f"# refusing after {successes}", *program[:count], "\0"]).encode(), 0)
+            os.pwrite(log, "\n".join([heading, *program[:count], "\0"]).encode(), 0)
             code = compile(statement, "<hostile>", "exec")
             try:
                 try:
                     signal.setitimer(signal.ITIMER_VIRTUAL, 0.02, 0.02)
+                    hostile.meddle()
                     refuse_allocations(successes, count > 2 and successes < 12)
                     exec(code, names)
                 finally:
@@ -47,7 +53,9 @@ def run_programs(seed, log):
                 assert "bytecode" in str(error), error
             except BaseException:
                 pass
+        hostile.planted.clear()
         hostile.victims.clear()
+        gc.unfreeze()
 
 
 failures = 0

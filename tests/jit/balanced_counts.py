@@ -15,10 +15,11 @@ def check():
     sys.path.append(str(Path(__file__).parents[2] / "tools/random_programs"))
     import execute
     import generate
+    import templates
 
     sys.unraisablehook = id
     assert growth(lambda: exec(COUNTING, {})) == {}
-    prelude = marshal.dumps(compile(generate.PRELUDE, "<prelude>", "exec"))
+    prelude = marshal.dumps(compile(templates.PRELUDE, "<prelude>", "exec"))
     for first in range(SEED * 1000, SEED * 1000 + BATCH * SCALE, BATCH):
         sources = [generate.generate(seed) for seed in range(first, first + BATCH)]
         leaked = growth(lambda: [execute.run(prelude, source) for source in sources], rounds=5)

@@ -46,3 +46,14 @@ check_like_cpython("""
     def character(n): return chr(n) + "\\xe1\\xe2"[n % 2]
     print(sum(ord(character(n % 256)[0]) for n in range(30_000)))
 """, ["character"])
+
+# len(), abs(), round() and slicing are expected to change nothing, and here no Python code runs to say otherwise.
+check_like_cpython("""
+    items = []
+    class Popper: __len__ = __abs__ = __round__ = __index__ = items.pop
+    def sizes(items, popper):
+        items += 1, 1, 1, 1
+        return (len(items), len(popper), len(items), abs(popper), len(items), round(popper), len(items), "ab"[popper:],
+                len(items))
+    print({sizes(items, Popper()) for _ in range(9000)})
+""", ["sizes"])

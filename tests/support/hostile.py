@@ -1,5 +1,6 @@
 """Arguments that no sensible program would pass, as source text, and the names that this text needs."""
 
+import gc
 import importlib
 import io
 import itertools
@@ -14,6 +15,7 @@ register_error field_size_limit setcontext getcontext _set_running_loop _enter_t
 _register_task __loader__ __spec__ __build_class__ __subclasses__ globals locals vars""".split())
 
 victims = []
+planted = []  # What meddle() puts into containers; it does nothing while this is empty.
 
 
 def victim(value):
@@ -21,8 +23,20 @@ def victim(value):
     return value
 
 
+def meddle():
+    """Spoils each container made since gc.freeze(), among them those that native code believes to be its own."""
+    for each in gc.get_objects() if planted else ():
+        if type(each) is list:
+            each[:] = planted * len(each) if planted[0] else ()
+        elif type(each) is dict and "__builtins__" not in each:
+            each.update(dict.fromkeys(each, planted[0])) if planted[0] else each.clear()
+        elif type(each) is set:
+            each.update(planted) if planted[0] else each.clear()
+
+
 def sabotage():
     """Empties, or starts afresh, everything that the current call may be using."""
+    meddle()
     for each in victims[:]:
         for name in "clear", "close", "release", "__init__":
             try:

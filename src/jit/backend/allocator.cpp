@@ -1,4 +1,4 @@
-// Within a block.
+// Choosing registers within a block. edges.cpp joins the blocks.
 #include "jit/backend/allocator.h"
 
 #include <algorithm>

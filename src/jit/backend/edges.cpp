@@ -1,4 +1,4 @@
-// From block to block.
+// The order in which blocks are written, and the moves that take values from one to the next.
 #include <algorithm>
 
 #include "jit/backend/allocator.h"

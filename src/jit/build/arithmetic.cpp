@@ -9,8 +9,6 @@ namespace imugi::jit {
 
 namespace {
 
-constexpr int kExactBits = 53;
-
 bool is_bitwise(Op op) { return op == Op::And || op == Op::Or || op == Op::Xor; }
 
 Ir node_for(Op op) {
@@ -65,7 +63,8 @@ void Builder::build_arithmetic() {
       });
     });
   }
-  op() == Op::Add&& all == sort::kStr ? add_texts() : call_operator();
+  if (op() == Op::Add && all == sort::kStr) return add_texts();
+  call_operator();
 }
 
 void Builder::compute_on_words(Node* x, Node* y) {

@@ -51,7 +51,9 @@ Node* Builder::load_own(OwnPlace place) {
   bool has_room = place.kind == Slot || place.index >= 0;
   if (owner->is(Virtual::Instance)) {
     Node* value = has_room ? field(owner, field_at(place.offset()) - (place.kind == Slot ? 0 : 1)) : nullptr;
-    return value != nullptr ? value : null();
+    if (value == nullptr) return null();
+    know_bound(value);
+    return value;
   }
   if (place.kind == Dict) {
     Node* value = call_quietly(JIT_HELPER(quiet::own_attribute), Rep::Object,
@@ -100,7 +102,8 @@ void Builder::load_from_module() {
   Object* module = a()->object();
   Dict* dict = module != nullptr ? module->as<Module>().dict.get() : nullptr;
   Node* value = dict != nullptr && assume(*dict, Jit::kWhole) ? entry_of(*dict, name()) : nullptr;
-  value != nullptr&& value != null() ? give_attribute(value) : general();
+  if (value == nullptr || value == null()) return general();
+  give_attribute(value);
 }
 
 void Builder::load_from_class(Type& metatype) {

@@ -59,7 +59,8 @@ class Builder : Merges {
   void walk(Scope& scope, int from, int to);
   std::vector<State> take_arrivals(Scope& scope, int index);
   void build_loop(Scope& scope, LoopRange loop);
-  uint64_t signature(Node* value) const;
+  uint32_t signature(Node* value, uint32_t mark) const;
+  void check_size();
   void build_at(int index);
 
   // --- entrances.cpp ---
@@ -83,6 +84,7 @@ class Builder : Merges {
   Node* function() const { return state_.slots()[state_.level().first_slot].value; }
   Node*& slot(int index) { return state_.edit_slots()[state_.level().first_slot + 1 + index].value; }
   Node* peek(int index);
+  void know_bound(Node* value);
   Node* operand(int index);
   Node* a() { return operand(ip().a); }
   Node* b() { return operand(ip().b); }
@@ -270,7 +272,7 @@ class Builder : Merges {
 
   std::deque<Scope> scopes_;
   std::vector<Arrival> arrivals_;
-  size_t last_serial_ = 0;
+  size_t last_serial_ = 0, next_size_check_ = 0;
   std::map<uint64_t, Plan> plans_;  // Of loops, for when they are built again.
   int loops_built_ = 0, loud_calls_ = 0;
   std::deque<std::vector<Type*>> type_sets_;

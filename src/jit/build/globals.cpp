@@ -29,7 +29,7 @@ Dict* Builder::known_globals() {
   return known_scope(globals, record().seen[0]);
 }
 
-// Null for a name that is sure to be absent, and nothing if it cannot tell.
+// Gives null() for a name that is sure to be absent, and no node if it cannot tell.
 Node* Builder::entry_of(Dict& dict, Str& name) {
   if (dict.table == nullptr || !dict.table->only_strings) return nullptr;
   Size position = dict.position_of(t_, name, name.hash()).take();
@@ -45,7 +45,8 @@ void Builder::load_global() {
     Dict* builtins = known_scope(function_part(function(), field::kBuiltins), record().other);
     value = builtins != nullptr ? entry_of(*builtins, name()) : nullptr;
   }
-  value != nullptr&& value != null() ? give(value) : general();
+  if (value == nullptr || value == null()) return general();
+  give(value);
 }
 
 void Builder::store_global() {

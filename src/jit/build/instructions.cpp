@@ -192,10 +192,13 @@ void Builder::make_function() {
   int top = ip().a - 1, parts = ip().imm;
   Object* body = operand(top)->object();
   if (body == nullptr || !is_exact<Code>(*body) || (parts & function_part::kKeywordDefaults) != 0) return general();
+  // The function takes its __module__ from there whenever it is made.
+  Dict* globals = known_globals();
+  if (globals == nullptr || !assume(*globals, t_.name("__name__").hash())) return general();
   Node* builtins = nullptr;
   if ((code().flags & code_flag::kOptimized) != 0) {
     builtins = function_part(function(), field::kBuiltins);
-  } else if (Dict* globals = known_globals()) {
+  } else {
     Node* entry = entry_of(*globals, t_.name("__builtins__"));
     Object* found = entry != nullptr ? entry->object() : nullptr;
     if (found != nullptr) builtins = constant(is<Module>(*found) ? found->as<Module>().dict.get() : found);

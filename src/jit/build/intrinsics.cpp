@@ -30,10 +30,7 @@ bool Builder::is_spent(Node* value) {
 Node* Builder::select_int(Test test, Node* if_true, Node* if_false) {
   auto box_of = [&](Node* value) {
     Node* box = value->is(Ir::Virtual) ? field(value, field::kBox) : value;
-    Object* known = box != nullptr ? box->object() : nullptr;
-    bool is_cached =
-        known != nullptr && known->as<Int>().is_compact() && Int::is_cached(known->as<Int>().compact_value());
-    return box == nullptr || is_cached ? null() : box;
+    return box == nullptr || is_cached_int(box) ? null() : box;
   };
   Node* number = select(test, unbox(if_true, *types_.integer), unbox(if_false, *types_.integer));
   Node *one = box_of(if_true), *other = box_of(if_false);

@@ -96,8 +96,9 @@ Node* Builder::advance(Node* iterator, Type& type) {
   if (iterator->is(Virtual::RangeIterator)) {
     Node *next = field(iterator, field::kNext), *step = field(iterator, field::kStep),
          *first = iterator->inputs[field::kNext];
-    // Bounds hold wherever a node is used, and the first value may have other uses.
-    if (next != first)
+    // Bounds hold wherever a node is used, and the first value may have other uses. So may the step, which follows
+    // zero.
+    if (next != first && next != step)
       bounded(next, step->low > 0 ? std::max(first->low, -kLargestInRange) : -kLargestInRange, kLargestInRange);
     set_field(iterator, field::kNext, compute(Ir::Add, next, step));
     return make_int(next);

@@ -16,14 +16,6 @@ bool is_first_visit(Nodes& visited, Node* object) {
 
 bool is_virtual(const Node* value) { return value != nullptr && value->is(Ir::Virtual); }
 
-// Its identity follows from its value, so it is as good as a virtual one.
-bool is_cached_int(const Node* value) {
-  Object* object = value != nullptr ? value->object() : nullptr;
-  if (object == nullptr || !is_exact<Int>(*object) || !object->as<Int>().is_compact()) return false;
-  int64_t number = object->as<Int>().compact_value();
-  return Int::is_cached(number) && object == &Int::cached(running_thread(*object), number);
-}
-
 // A virtual instance's attributes are set or unset for sure, so their order must agree.
 bool have_same_layout(const State& one, Node* a, const State& other, Node* b) {
   if (!is_virtual(a) || !is_virtual(b) || a->shape != b->shape || a->type != b->type) return false;

@@ -16,6 +16,7 @@ uint8_t Builder::sorts_of(Node* value, uint8_t seen) {
   return (seen & sort::kInt) != 0 ? seen & sort::kInt : sort::kDigit;
 }
 
+// An int's or a float's value, or a character's code point. Null unless it is at hand.
 Node* Builder::known_number(Node* value) {
   if (is_unboxed(value)) return field(value, field::kNumber);
   const Fact* known = state_.find({value, nullptr, 0, Ir::Unbox, 0});
@@ -34,7 +35,10 @@ Node* Builder::unbox(Node* value, Type& type, uint8_t sorts) {
   }
   Type* known_type = type_of(value);
   if (known_type != nullptr && known_type != &type) abandon(Reason::WrongType);
-  if (Node* number = known_number(value)) return number->rep == rep ? number : (abandon(Reason::WrongType), number);
+  if (Node* number = known_number(value)) {
+    if (number->rep != rep) abandon(Reason::WrongType);
+    return number;
+  }
   if (value->is(Ir::Virtual) && field(value, field::kNumber)->rep != rep) value = real(value);
   Node* number = value->is(Ir::Virtual)
                      ? emit(Ir::Unbox, rep, {field(value, field::kBox), field(value, field::kNumber)})

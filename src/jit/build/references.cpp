@@ -91,6 +91,11 @@ Node* References::release(Node* value, Node* unless) {
 void References::dissolve(Node* object) {
   Nodes order(state_.fields(object).begin(), state_.fields(object).end());
   if (object->is(Virtual::Tuple)) std::ranges::reverse(order);
+  if (object->is(Virtual::Zip)) {  // It would have two tuples.
+    auto middle = order.begin() + std::ssize(order) / 2;
+    std::reverse(order.begin(), middle);
+    std::reverse(middle, order.end());
+  }
   if (object->is(Virtual::Slice)) std::rotate(order.begin(), order.end() - 1, order.end());
   if (object->is(Virtual::Instance)) {
     std::span<Node* const> all = state_.fields(object);

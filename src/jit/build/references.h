@@ -17,8 +17,13 @@ inline constexpr int kIndex = 0, kSource = 1;
 
 // A virtual iterator's bounds and counts have no more, so that their sums cannot overflow.
 inline constexpr int kRangeBits = 60;
+// An int with no more converts to a float exactly.
+inline constexpr int kExactBits = 53;
 
 inline bool is_virtual_number(const Node* value) { return value->is(Virtual::Int) || value->is(Virtual::Float); }
+
+// Its identity follows from its value, so it is as good as a virtual one.
+bool is_cached_int(const Node* value);
 
 class References : public Values {
  protected:

@@ -105,16 +105,14 @@ bool State::knows(const Fact& fact) const {
   return found != nullptr && found->result == fact.result;
 }
 
-void State::learn(const Fact& fact) {
-  if (facts.size() == kMostFacts) {
-    // Types are the most useful, and there are few of them.
-    size_t index = 0;
-    std::erase_if(facts, [&](const Fact& old) {
-      bool is_type = old.result != nullptr && old.result->is(Ir::Constant) && old.memory == 0;
-      return ++index <= kMostFacts / (is_type ? 8 : 2);
-    });
-  }
-  facts.push_back(fact);
+void State::forget_oldest_facts() {
+  size_t count = facts.size(), index = 0;
+  if (count < kMostFacts) return;
+  // Types are the most useful, and there are few of them.
+  std::erase_if(facts, [&](const Fact& old) {
+    bool is_type = old.result != nullptr && old.result->is(Ir::Constant) && old.memory == 0;
+    return ++index <= count / (is_type ? 8 : 2);
+  });
 }
 
 }  // namespace imugi::jit

@@ -80,6 +80,11 @@ class State {
     for (const Slot& slot : slots_) visit(slot.value, mark, f);
     visit(result_, mark, f);
   }
+  // The same for one value, and the fields within it.
+  template <class F>
+  void for_each_part(Graph& graph, Node* whole, F&& f) const {
+    visit(whole, graph.new_mark(), f);
+  }
   int count_holders(Graph& graph, const Node* value) const;
   void replace(Graph& graph, Node* old, Node* value);
   // What has replaced a virtual object during this instruction, for those who picked it up earlier; or null.
@@ -94,8 +99,10 @@ class State {
 
   // --- Facts ---
   const Fact* find(const Fact& key) const;
-  void learn(const Fact& fact);
+  void learn(const Fact& fact) { facts.push_back(fact); }
   bool knows(const Fact& fact) const;
+  // If there are too many. It comes between instructions, since one that has acted must not check anything again.
+  void forget_oldest_facts();
 
   std::vector<Fact> facts;
   Block* block = nullptr;        // Null once the path has ended.

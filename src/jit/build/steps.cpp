@@ -9,10 +9,15 @@ Node* Builder::peek(int index) {
   return state_.slots()[state_.level().first_slot + 1 + index].value;
 }
 
+// For a value that has been checked earlier, which may have been forgotten since.
+void Builder::know_bound(Node* value) {
+  if (may_be_null(value)) know(!is_null(value));
+}
+
 Node* Builder::operand(int index) {
   Node* value = peek(index);
   if (value == nullptr || value == null()) abandon(Reason::Unsupported);
-  if (may_be_null(value)) know(!is_null(value));
+  know_bound(value);
   return value;
 }
 

@@ -7,8 +7,6 @@ namespace imugi::jit {
 
 namespace {
 
-constexpr int kExactBits = 53;
-
 bool is_equality(CompareOp comparison) { return comparison == CompareOp::Equal || comparison == CompareOp::NotEqual; }
 
 }  // namespace

@@ -51,6 +51,8 @@ class Values {
   Node* emit(Ir op, Rep rep, std::span<Node* const> inputs);
   // Lets the node exit to the interpreter with the present state.
   Node* may_exit(Node* node, Reason reason);
+  // Of a helper that cannot fail or run Python code.
+  Node* call_quietly(Helper helper, Rep rep, std::initializer_list<Node*> arguments);
   void place(Block* block);
   void jump_to(Block* block, int phi_input = 0);
   void exit(Reason reason);
@@ -82,21 +84,19 @@ class Values {
   Node* box_bool(Test test);
   Node* select(Test test, Node* if_true, Node* if_false);
 
-  // --- Arithmetic ---
+  // --- folding.cpp ---
   Node* compute(Ir op, Node* left, Node* right);  // A word must be known not to overflow.
   Node* compute_checked(Ir op, Node* left, Node* right);
   Node* compute(Ir op, Rep rep, Node* operand);
   Node* bounded(Node* node, int64_t low, int64_t high);
 
-  // --- Memory ---
+  // --- memory.cpp ---
   Node* load(Node* base, const Member& member, Node* index = nullptr);
   Node* load_nullable(Node* base, const Member& member, Node* index = nullptr);
   void store(Node* base, const Member& member, Node* value, Node* index = nullptr);
   void initialise(Node* base, const Member& member, Node* value, Node* index = nullptr);  // Nothing has read it.
   void forget(uint32_t memory);
-  Node* call_quietly(Helper helper, Rep rep, std::initializer_list<Node*> arguments);
-
-  // --- Types and assumptions. Each `assume` is false if that has changed too often. ---
+  // Each `assume` is false if that has changed too often.
   bool assume(Object& owner, Hash part);
   bool assume_type(Type& type);
   // Also assumes what the classes of its MRO have under this name.

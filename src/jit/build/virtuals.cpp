@@ -21,6 +21,13 @@ size_t capacity_for(Type& type) {
 
 }  // namespace
 
+bool is_cached_int(const Node* value) {
+  Object* object = value != nullptr ? value->object() : nullptr;
+  if (object == nullptr || !is_exact<Int>(*object) || !object->as<Int>().is_compact()) return false;
+  int64_t number = object->as<Int>().compact_value();
+  return Int::is_cached(number) && object == &Int::cached(running_thread(*object), number);
+}
+
 Node* References::make_virtual(Virtual shape, Type* type, std::span<Node* const> fields) {
   Node* node = graph_.make(Ir::Virtual, Rep::Object, fields);
   node->shape = shape;
@@ -39,8 +46,9 @@ void References::set_field(Node* object, int index, Node* value) {
 }
 
 bool References::contains(Node* whole, Node* part) const {
-  if (whole == nullptr || !whole->is(Ir::Virtual)) return false;
-  return whole == part || std::ranges::any_of(state_.fields(whole), [&](Node* inner) { return contains(inner, part); });
+  bool is_found = false;
+  state_.for_each_part(graph_, whole, [&](Node* inner) { is_found = is_found || inner == part; });
+  return is_found;
 }
 
 void References::know_number(Node* box, Node* number) { state_.learn({box, nullptr, 0, Ir::Unbox, 0, 0, number}); }

@@ -6,6 +6,8 @@ namespace imugi::jit {
 namespace {
 
 constexpr size_t kMostWork = 60'000;
+// Each call costs the square of the values that a state holds, and walks recurse as deep as its virtual objects nest.
+constexpr size_t kMostHeld = 500, kNodesBetweenCounts = 128;
 // A loop's first turn is built apart from the rest if it has no more nodes than this. Then the rest knows whatever
 // that turn has found out, which is how invariant work leaves the loop.
 constexpr size_t kLargestPeeled = 400, kLargestPeeledWithCalls = 80;
@@ -64,11 +66,21 @@ void Builder::go_on() {
   Node* result = uses_result ? peek(following.a) : nullptr;
   bool is_telling =
       result != nullptr && (result->is(Ir::Constant) || result->is(Ir::BoxBool) || result->is(Ir::Virtual));
-  is_telling&& result != null() && scope().history.loop_at(next) == nullptr ? build_at(next) : go_to(next);
+  if (is_telling && result != null() && scope().history.loop_at(next) == nullptr) return build_at(next);
+  go_to(next);
+}
+
+void Builder::check_size() {
+  if (graph_.node_count() < next_size_check_) return;
+  next_size_check_ = graph_.node_count() + kNodesBetweenCounts;
+  size_t held = 0;
+  state_.for_each_holding(graph_, [&](Node*) { ++held; });
+  if (graph_.node_count() > kMostWork || held > kMostHeld) throw TooLarge();
 }
 
 void Builder::build_at(int index) {
-  if (graph_.node_count() > kMostWork) throw TooLarge();
+  check_size();
+  state_.forget_oldest_facts();
   state_.begin_instruction(scope().at(index));
   follow_path([&] { build_instruction(); });
 }
@@ -103,11 +115,13 @@ void Builder::walk(Scope& scope, int from, int to) {
   }
 }
 
-uint64_t Builder::signature(Node* value) const {
-  if (value == nullptr || !value->is(Ir::Virtual)) return value == nullptr ? 0 : static_cast<uint64_t>(value->rep);
+// A hash of its form. Many objects may share a part, so each notes its own under `mark`.
+uint32_t Builder::signature(Node* value, uint32_t mark) const {
+  if (value == nullptr || !value->is(Ir::Virtual)) return value == nullptr ? 0 : static_cast<uint32_t>(value->rep);
+  if (std::exchange(value->mark, mark) == mark) return value->index;
   uint64_t hash = mix(reinterpret_cast<uintptr_t>(value->type), static_cast<uint64_t>(value->shape));
-  for (Node* part : state_.fields(value)) hash = mix(hash, signature(part));
-  return hash;
+  for (Node* part : state_.fields(value)) hash = mix(hash, signature(part, mark));
+  return value->index = static_cast<uint32_t>(hash);
 }
 
 void Builder::build_loop(Scope& scope, LoopRange loop) {
@@ -119,7 +133,8 @@ void Builder::build_loop(Scope& scope, LoopRange loop) {
     merge(paths);
     place(state_.block);
     uint64_t key = mix(reinterpret_cast<uintptr_t>(scope.at(loop.header)), has_peeled ? 1 : 0);
-    for (const Slot& slot : state_.slots()) key = mix(key, signature(slot.value));
+    uint32_t mark = graph_.new_mark();
+    for (const Slot& slot : state_.slots()) key = mix(key, signature(slot.value, mark));
     auto known = plans_.find(key);
     Plan plan = known != plans_.end() ? known->second : Plan();
     may_peel = may_peel && !has_peeled && known == plans_.end();

@@ -18,8 +18,10 @@ void remove_dead_code(Graph& graph) {
     if (std::exchange(node->mark, live) != live) waiting.push_back(node);
   };
   for (Block* block : graph.blocks) {
-    for (Node* node : block->nodes) {
-      if (kStays[static_cast<int>(node->op)] || node->has(Node::kMustStay)) keep(node);
+    for (auto* nodes : {&block->phis, &block->nodes}) {
+      for (Node* node : *nodes) {
+        if (kStays[static_cast<int>(node->op)] || node->has(Node::kMustStay)) keep(node);
+      }
     }
   }
   while (!waiting.empty()) {

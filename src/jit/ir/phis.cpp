@@ -24,6 +24,7 @@ void remove_needless_phis(Graph& graph) {
         if (only == nullptr || only->is_fixed()) return false;
         phi->mark = replaced;
         phi->holder = only;
+        only->flags |= phi->flags & Node::kMustStay;
         return has_found = has_changed = true;
       });
     }

@@ -1,8 +1,8 @@
 #include "jit/profile/history.h"
 
 #include <algorithm>
-
 #include <cstring>
+
 #include "jit/run/unit.h"
 
 namespace imugi::jit {

@@ -1,8 +1,8 @@
 #include "jit/profile/intrinsics.h"
 
+#include <algorithm>
 #include <cmath>
 
-#include <algorithm>
 #include "object/module.h"
 
 namespace imugi::jit {

@@ -1,5 +1,6 @@
 // Following a recipe.
 #include <algorithm>
+
 #include "interp/frames.h"
 #include "jit/run/objects.h"
 #include "jit/run/rebuilt.h"

@@ -1,5 +1,4 @@
-// Deoptimisation: giving a compiled call the frames and objects that the interpreter would have had, and going on
-// there.
+// Deoptimisation: giving a compiled call the frames and objects that the interpreter would have, and going on there.
 #pragma once
 
 #include "jit/run/unit.h"

@@ -81,7 +81,7 @@ namespace imugi {
 // called, and below that, unless it is an ordinary call, the unit's registers.
 struct Activation {
   FrameLink caller;
-  jit::Rebuilt* rebuilt;  // Once it has its frames. The return address then leads to Stubs::resume.
+  jit::Rebuilt* rebuilt;  // Once it has its frames. The return address then leads to Stubs::Resume.
   uintptr_t row[0];       // Arguments for what it calls, then spilled values.
 
   uintptr_t* words() { return reinterpret_cast<uintptr_t*>(this); }

@@ -1,3 +1,4 @@
+// The routines that all units share. conventions.h says which registers they may change.
 #include "jit/run/objects.h"
 #include "jit/run/rebuilt.h"
 #include "jit/x64/conventions.h"

@@ -22,7 +22,6 @@ class Writer final : Allocator, asmjit::ErrorHandler {
 
   // --- writer.cpp ---
   void write(Node& node) override;
-  void write_move(const Move& move) override;
   void write_label(const Block& block) override;
   void write_jump(const Block& target) override { a_.jmp(labels_[target.index]); }
   void write_branch(Node& node, Condition condition, const Block& target) override;
@@ -41,6 +40,7 @@ class Writer final : Allocator, asmjit::ErrorHandler {
   Label put_off(std::function<void()> write);
 
   // --- operands.cpp ---
+  void write_move(const Move& move) override;
   void load_fixed(const x86::Gp& to, Node* value);
   x86::Gp word(Node* value, const x86::Gp& scratch);
   x86::Xmm real(Node* value, const x86::Xmm& scratch);

@@ -16,9 +16,10 @@ struct TreeNode : Object {
 Result<void> init_tree_node(Thread& t, Object& self, const Args& args) {
   Ref<> declared = TRY(find_attribute(t, *self.type, "_fields"));
   Ref<Tuple> fields = TRY(declared ? Tuple::from_iterable(t, *declared) : Tuple::make(t, 0));
-  std::string_view type_name = self.type->name().substr(self.type->name().rfind('.') + 1);
+  // Read when it is needed, since __setattr__ may rename the class.
+  auto type_name = [&] { return self.type->name().substr(self.type->name().rfind('.') + 1); };
   if (args.count > fields->size) {
-    return t.raise(exc::TypeError, "{} constructor takes at most {} positional argument{}", type_name, fields->size,
+    return t.raise(exc::TypeError, "{} constructor takes at most {} positional argument{}", type_name(), fields->size,
                    fields->size == 1 ? "" : "s");
   }
   for (Size i = 0; i < args.count; ++i) {
@@ -30,7 +31,7 @@ Result<void> init_tree_node(Thread& t, Object& self, const Args& args) {
     Str& name = args.keyword_name(i);
     if (std::any_of(fields->begin(), fields->begin() + args.count,
                     [&](Object* field) { return name.equals(field->as<Str>()); })) {
-      return t.raise(exc::TypeError, "{} got multiple values for argument '{}'", type_name, name);
+      return t.raise(exc::TypeError, "{} got multiple values for argument '{}'", type_name(), name);
     }
     TRY(set_attribute(t, self, name, &args.keyword_value(i)));
   }

@@ -21,14 +21,22 @@ Result<void> require_pending(Thread& t, Future& self) {
 
 // --- Callbacks ---
 
+// The gc module can give out the list that holds these.
+Result<Ref<Tuple>> callback_at(Thread& t, List& callbacks, Size index) {
+  Tuple* pair = cast_if<Tuple>(callbacks[index]);
+  if (pair == nullptr || pair->size != 2) return t.raise(exc::RuntimeError, "corrupted callbacks list");
+  return retain(pair);
+}
+
 Result<void> finish(Thread& t, Future& self, State state) {
   self.state = state;
   Ref<> loop = retain(self.loop), callback = self.first_callback.take(), context = self.first_context.take();
   Ref<List> more = self.more_callbacks.take();
   if (callback) TRY(call_with_context(t, *loop, "call_soon", *callback, &self, context.get()));
-  if (!more) return {};
-  for (Object* pair : *more)
-    TRY(call_with_context(t, *loop, "call_soon", pair->as<Tuple>()[0], &self, &pair->as<Tuple>()[1]));
+  for (Size i = 0; more && i < more->size; ++i) {
+    Ref<Tuple> pair = TRY(callback_at(t, *more, i));
+    TRY(call_with_context(t, *loop, "call_soon", (*pair)[0], &self, &(*pair)[1]));
+  }
   return {};
 }
 
@@ -48,8 +56,8 @@ Result<Size> remove_done_callback(Thread& t, Future& self, Object& unwanted) {
     ++removed;
   }
   for (Size i = 0; self.more_callbacks && i < self.more_callbacks->size;) {
-    Ref<> pair = retain((*self.more_callbacks)[i]);
-    bool matches = TRY(same_or_equal(t, pair->as<Tuple>()[0], unwanted));
+    Ref<Tuple> pair = TRY(callback_at(t, *self.more_callbacks, i));
+    bool matches = TRY(same_or_equal(t, (*pair)[0], unwanted));
     List* more = self.more_callbacks.get();
     if (matches && more != nullptr && i < more->size && &(*more)[i] == pair.get()) {
       more->take(i);

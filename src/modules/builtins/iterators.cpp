@@ -22,12 +22,15 @@ Result<Ref<Tuple>> iterators_of(Thread& t, std::span<Object* const> iterables) {
   return iterators;
 }
 
+// These constructors allocate last, since a subclass's __del__ would otherwise meet a half-made object.
+
 Result<Ref<Enumerate>> make_enumerate(Thread& t, Type& type, Object& iterable, Object& start) {
-  Ref<Enumerate> self = TRY(allocate<Enumerate>(t, type));
   Ref<Int> first = TRY(to_index(t, start));
+  Ref<> iterator = TRY(get_iterator(t, iterable));
+  Ref<Enumerate> self = TRY(allocate<Enumerate>(t, type));
   self->count = first->to_int64().value_or(INT64_MAX);
   if (self->count == INT64_MAX) self->large_count = std::move(first);
-  self->iterator = TRY(get_iterator(t, iterable));
+  self->iterator = std::move(iterator);
   return self;
 }
 
@@ -74,8 +77,9 @@ constinit const TypeSpec kEnumerateSpec = {
 };
 
 Result<Ref<Zip>> make_zip(Thread& t, Type& type, Rest iterables, bool is_strict) {
+  Ref<Tuple> iterators = TRY(iterators_of(t, iterables));
   Ref<Zip> self = TRY(allocate<Zip>(t, type));
-  self->iterators = TRY(iterators_of(t, iterables));
+  self->iterators = std::move(iterators);
   self->is_strict = is_strict;
   return self;
 }
@@ -136,8 +140,9 @@ Result<Ref<>> make_transform(Thread& t, Type& type, const Args& args) {
   TRY(refuse_keywords_unless_subclassed(t, type, t.type(*type.native_spec), args));
   if (kIsFilter) TRY(check_argument_count(t, "filter", args.count, 2, 2));
   if (args.count < 2) return t.raise(exc::TypeError, "map() must have at least two arguments.");
+  Ref<Tuple> iterators = TRY(iterators_of(t, {args.values + 1, static_cast<size_t>(args.count - 1)}));
   Ref<Transform> self = TRY(allocate<Transform>(t, type));
-  self->iterators = TRY(iterators_of(t, {args.values + 1, static_cast<size_t>(args.count - 1)}));
+  self->iterators = std::move(iterators);
   self->function = retain(args[0]);
   return self;
 }

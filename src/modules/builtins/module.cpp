@@ -8,6 +8,7 @@
 #include "types/exceptions/exceptions.h"
 #include "types/int/text.h"
 #include "types/list/sort.h"
+#include "types/names.h"
 
 namespace imugi {
 namespace {
@@ -48,12 +49,6 @@ Result<Ref<>> builtin_round(Thread& t, Object& number, Object& places) {
   Ref<> method = TRY(find_special(t, number, "__round__"));
   if (!method) return t.raise(exc::TypeError, "type {} doesn't define __round__ method", *number.type);
   return t.is_none(places) ? call(t, *method) : call(t, *method, places);
-}
-
-Result<Str*> attribute_name(Thread& t, Object& name) {
-  if (!is<Str>(name)) [[unlikely]]
-    return t.raise(exc::TypeError, "attribute name must be string, not '{}'", *name.type);
-  return &name.as<Str>();
 }
 
 Result<Ref<>> builtin_getattr(Thread& t, Object& object, Object& name, Object* fallback) {

@@ -52,15 +52,15 @@ Result<Size> encode_hz(Encoder& e, const Encoding&, ShiftState& state, bool) {
   return kConverted;
 }
 
-// --- ISO 2022. A set is named by the last byte of its escape sequence, with kWide added if its codes have two bytes.
-// ---
+// --- ISO 2022 ---
 
-constexpr uint8_t kEscape = 0x1B, kShiftOut = 0x0E, kShiftIn = 0x0F;
+// A set is named by the last byte of its escape sequence, with kWide added if its codes have two bytes.
 constexpr uint8_t kWide = 0x80;
 constexpr uint8_t kAscii = 'B', kRoman = 'J', kKatakana = 'I', kLatin1 = 'A', kGreek = 'F';
 constexpr uint8_t kOldJis = '@' | kWide, kChinese = 'A' | kWide, kJis = 'B' | kWide, kKorean = 'C' | kWide,
                   kJisExtra = 'D' | kWide, kJis2000 = 'O' | kWide, kJisSecondPlane = 'P' | kWide,
                   kJis2004 = 'Q' | kWide;
+constexpr uint8_t kEscape = 0x1B, kShiftOut = 0x0E, kShiftIn = 0x0F;
 constexpr uint8_t kShifted = 1, kInForeignEscape = 2;  // The state's flags.
 constexpr char32_t kFirstKatakana = 0xFF61, kLastKatakana = 0xFF9F;
 

@@ -19,7 +19,9 @@ class OldestEntry {
   // The dict must not be empty.
   Size position_in(Dict& dict) {
     notice_change(dict);
-    if (dict.next(position_) == nullptr) dict.next(position_ = 0);  // It was changed behind our back.
+    // The methods of dict itself may have changed it unnoticed.
+    if (position_ > 0 && dict.entry(position_ - 1).key != nullptr) position_ = 0;
+    if (dict.next(position_) == nullptr) dict.next(position_ = 0);
     return --position_;
   }
 
@@ -27,10 +29,5 @@ class OldestEntry {
   DictTable* table_ = nullptr;
   Size position_ = 0;
 };
-
-inline std::string_view short_type_name(Object& object) {
-  std::string_view name = object.type->name();
-  return name.substr(name.rfind('.') + 1);
-}
 
 }  // namespace imugi

@@ -3,6 +3,7 @@
 
 #include "modules/collections/collections.h"
 #include "types/generic_alias.h"
+#include "types/names.h"
 #include "types/sequence.h"
 
 namespace imugi {

@@ -3,6 +3,7 @@
 #include "types/descriptors/tuple_field.h"
 #include "types/dict/methods.h"
 #include "types/generic_alias.h"
+#include "types/names.h"
 
 namespace imugi {
 namespace {

@@ -1,8 +1,8 @@
 // OrderedDict. A dict already keeps its entries in order, so this adds only reordering and a stricter equality.
 #include "modules/collections/collections.h"
-#include "object/dict_order.h"
 #include "types/dict/methods.h"
 #include "types/dict/views.h"
+#include "types/names.h"
 #include "types/sequence.h"
 
 namespace imugi {
@@ -170,7 +170,7 @@ Result<void> ordered_move_to_end(Thread& t, OrderedDict& self, Object& key, bool
   Size end = self.end_position(last);
   if (position == end) return {};
   if (!last && end > 0) {
-    move_into_gap(self, position, self.oldest.claim_gap());
+    self.move_into_gap(position, self.oldest.claim_gap());
   } else {
     TRY(self.move_to_end(t, position, last));
   }

@@ -34,13 +34,14 @@ Result<Ref<>> make_dialect(Thread& t, Type& type, Object* given, Object* delimit
     return find_attribute(t, *base, name);
   };
 
+  // A subclass's __del__ can keep an instance that was refused, so it has to be usable at every step.
   auto self = TRY(allocate<Dialect>(t, type));
+  self->line_terminator = retain(t.name("\r\n"));
   if (Ref<> value = TRY(setting(delimiter, "delimiter")))
     self->delimiter = TRY(dialect_character(t, "delimiter", *value, false));
   if (Ref<> value = TRY(setting(double_quote, "doublequote"))) self->double_quote = TRY(is_true(t, *value));
   if (Ref<> value = TRY(setting(escape, "escapechar")))
     self->escape = TRY(dialect_character(t, "escapechar", *value, true));
-  self->line_terminator = retain(t.name("\r\n"));
   if (Ref<> value = TRY(setting(terminator, "lineterminator"))) {
     if (t.is_none(*value)) return t.raise(exc::TypeError, "lineterminator must be set");
     if (!is<Str>(*value)) return t.raise(exc::TypeError, "\"lineterminator\" must be a string");
@@ -49,18 +50,20 @@ Result<Ref<>> make_dialect(Thread& t, Type& type, Object* given, Object* delimit
   if (Ref<> value = TRY(setting(quote, "quotechar")))
     self->quote = TRY(dialect_character(t, "quotechar", *value, true));
   if (self->quote == kUnset) self->quoting = kQuoteNone;
+  int chosen_quoting = self->quoting;
   if (Ref<> value = TRY(setting(quoting, "quoting"))) {
     if (!is<Int>(*value) || value->type == t.types.boolean)
       return t.raise(exc::TypeError, "\"quoting\" must be an integer");
-    self->quoting = TRY(to_int32(t, *value));
+    chosen_quoting = TRY(to_int32(t, *value));
   }
   if (Ref<> value = TRY(setting(skip_space, "skipinitialspace"))) self->skip_initial_space = TRY(is_true(t, *value));
   if (Ref<> value = TRY(setting(strict, "strict"))) self->strict = TRY(is_true(t, *value));
-  if (self->quoting < kQuoteMinimal || self->quoting > kQuoteNone)
+  if (chosen_quoting < kQuoteMinimal || chosen_quoting > kQuoteNone)
     return t.raise(exc::TypeError, "bad \"quoting\" value");
-  if (self->quote == kUnset && self->quoting != kQuoteNone) {
+  if (self->quote == kUnset && chosen_quoting != kQuoteNone) {
     return t.raise(exc::TypeError, "quotechar must be set if quoting enabled");
   }
+  self->quoting = chosen_quoting;
   return self;
 }
 

@@ -24,12 +24,15 @@ Treatment treatment_of(Dialect& dialect, char32_t c) {
 }
 
 Result<void> append_field(Thread& t, Dialect& dialect, StrBuilder& line, Str& text, bool quoted) {
+  Size work = dialect.line_terminator->size / 64;  // Of looking for one character in it.
   for (Size i = 0; i < text.size && !quoted; ++i) {
+    if (work > 0) TRY(t.charge(work));
     Treatment treatment = treatment_of(dialect, text[i]);
     quoted = treatment == Treatment::Quoted || treatment == Treatment::Doubled;
   }
   if (quoted) line.append(dialect.quote);
   for (Size i = 0; i < text.size; ++i) {
+    if (work > 0) TRY(t.charge(work));
     Treatment treatment = treatment_of(dialect, text[i]);
     if (treatment == Treatment::Doubled) line.append(dialect.quote);
     if (treatment == Treatment::Escaped) {

@@ -37,6 +37,7 @@ struct XmlParser : Object {
   Field<> methods[kEventCount];
   Field<> reported[std::size(kReportNames)];
   Ref<Link> link;
+  bool handler_failed = false;  // In the latest call of Expat.
 
   void edges(auto& visit) {
     visit(expat, target, report, entities, names);
@@ -153,8 +154,12 @@ struct Linked;
 template <auto Handle, class... Parameters>
 struct Linked<Handle, Result<void> (*)(Thread&, XmlParser&, Parameters...)> {
   static Result<void> run(Thread& t, Link& link, Parameters... values) {
-    if (link.parser == nullptr || !link.parser->expat) return {};
-    return Handle(t, *retain(link.parser), values...);
+    // A dying parser of a subclass loses its attributes, which runs code, before it cuts the link.
+    if (link.parser == nullptr || link.parser->refcount == 0 || !link.parser->expat) return {};
+    Ref<XmlParser> parser = retain(link.parser);
+    Result<void> outcome = Handle(t, *parser, values...);
+    parser->handler_failed = outcome.failed();
+    return outcome;
   }
 };
 
@@ -200,8 +205,9 @@ Result<void> require_init(Thread& t, XmlParser& self) {
 
 Result<void> parse(Thread& t, XmlParser& self, Object& data, bool is_last) {
   TRY(require_init(t, self));
+  self.handler_failed = false;
   if (call_method(t, *retain(self.expat), "Parse", data, is_last).or_null()) return {};
-  if (!t.has_error() || t.error()->type->name() != "ExpatError") return Failure{};
+  if (self.handler_failed || !t.has_error() || t.error()->type->name() != "ExpatError") return Failure{};
   Ref<Exception> error = t.take_error();
   Ref<> code = TRY(get_attribute(t, *error, "code")), line = TRY(get_attribute(t, *error, "lineno")),
         column = TRY(get_attribute(t, *error, "offset"));

@@ -1,11 +1,12 @@
 // Walking a tree, and finding children. A path that is more than a tag goes to xml.etree.ElementPath.
 #include "modules/elementtree/element.h"
+#include "types/sequence.h"
 
 namespace imugi::elementtree {
 namespace {
 
 Result<bool> has_tag(Thread& t, Element& element, Object& tag) {
-  return same_or_equal(t, *t.or_none(element.tag.get()), tag);
+  return item_equals(t, element.tag ? *element.tag : *t.singletons.none, tag);
 }
 
 // --- Walking, in document order ---
@@ -69,17 +70,23 @@ constinit const TypeSpec Walk::spec = {
 
 // --- Finding ---
 
-bool is_plain_tag(Thread& t, Object& path, Object& namespaces) {
-  if (!is<Str>(path) || !t.is_none(namespaces)) return false;
-  Str& text = path.as<Str>();
-  if (text.size >= 3 && text[0] == '{' && (text[1] == '}' || (text[1] == '*' && text[2] == '}'))) return false;
+template <class Char>
+bool spells_plain_tag(const Char* text, Size size) {
+  if (size >= 3 && text[0] == '{' && (text[1] == '}' || (text[1] == '*' && text[2] == '}'))) return false;
   bool is_in_namespace = false;
-  for (Size i = 0; i < text.size; ++i) {
+  for (Size i = 0; i < size; ++i) {
     char32_t c = text[i];
     if (c == '{' || c == '}') is_in_namespace = c == '{';
     if (!is_in_namespace && (c == '/' || c == '*' || c == '[' || c == '@' || c == '.')) return false;
   }
   return true;
+}
+
+bool is_plain_tag(Thread& t, Object& path, Object& namespaces) {
+  if (!t.is_none(namespaces)) return false;
+  if (Str* text = cast_if<Str>(path))
+    return text->with_characters([&](auto* characters) { return spells_plain_tag(characters, text->size); });
+  return is<Bytes>(path) && spells_plain_tag(+path.as<Bytes>().data, path.as<Bytes>().size);
 }
 
 Result<Ref<>> path_module(Thread& t) {

@@ -54,11 +54,12 @@ Result<Ref<>> construct_partial(Thread& t, Type& type, const Args& args) {
   Ref<List> arguments = TRY(inner != nullptr ? List::from_items(t, inner->arguments->span()) : List::make(t));
   for (Size i = 1; i < args.count; ++i) TRY(arguments->append(t, retain(args[i])));
   Ref<Dict> keywords = TRY(merged_keywords(t, inner != nullptr ? inner->keywords.get() : nullptr, args));
+  Ref<Tuple> leading = TRY(Tuple::from_items(t, arguments->span()));
 
   auto self = TRY(allocate<Partial>(t, type));
   self->function = std::move(function);
   self->keywords = std::move(keywords);
-  self->arguments = TRY(Tuple::from_items(t, arguments->span()));
+  self->arguments = std::move(leading);
   return self;
 }
 

@@ -61,7 +61,7 @@ class Census {
       }
     };
     Visitor roots = visitor_for(start_from);
-    visit_tracked_objects(t_.collector, roots);
+    t_.collector.visit_all(roots);
     visit_runtime_roots(t_, [&](Object& root, const char*) { start_from(root); });
     for (Thread* thread = t_.interpreter.threads; thread != nullptr; thread = thread->next_thread) {
       for (Frame* frame = innermost_frame(*thread); frame != nullptr; frame = caller_of(*frame))

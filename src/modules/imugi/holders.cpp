@@ -109,7 +109,7 @@ class HolderSearch {
       if (!failed_ && !FoundObjects::has(object)) note(remaining_.push(t_, &object));
     };
     Visitor tracked = visitor_for(gather);
-    visit_tracked_objects(t_.collector, tracked);
+    t_.collector.visit_all(tracked);
     Vector<Object*> held;
     TRY(held.reserve(t_, remaining_.size()));
     adjust_counts(-1);

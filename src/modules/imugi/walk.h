@@ -4,8 +4,8 @@
 
 #include <functional>
 
+#include "object/collector.h"
 #include "object/frame.h"
-#include "object/tracked_objects.h"
 #include "object/vector.h"
 
 namespace imugi {

@@ -181,7 +181,7 @@ Result<Ref<>> Buffered::read_everything(Thread& t) {
     bool is_last = at_once || bytes == nullptr || bytes->size == 0;
     if (is_last && contents.size() == 0) return piece;
     if (bytes != nullptr) contents.append(bytes->view());
-    if (is_last) return contents.finish();
+    if (is_last || contents.failed()) return contents.finish();
     TRY(t.charge());
   }
 }
@@ -229,7 +229,7 @@ Result<Ref<Bytes>> Buffered::read_line(Thread& t, Size limit) {
   Session session(*this);
   TRY(session.enter(t));
   BytesBuilder line(t);
-  while (line.size() < limit && !line.view().ends_with('\n')) {
+  while (line.size() < limit && !line.view().ends_with('\n') && !line.failed()) {
     if (read_ahead().empty() && TRY(fill(t)) <= 0) break;
     std::string_view ready = read_ahead().substr(0, limit - line.size());
     line.append(consume(std::min(ready.find('\n'), ready.size() - 1) + 1));

@@ -60,6 +60,14 @@ Result<Size> bytes_io_write(Thread& t, BytesIo& self, Object& data) {
   return bytes.size;
 }
 
+// Unlike _IOBase's, this passes over a subclass's write().
+Result<void> bytes_io_write_lines(Thread& t, BytesIo& self, Object& lines) {
+  TRY(require_storage(t, self));
+  Ref<> iterator = TRY(get_iterator(t, lines));
+  while (Ref<> line = TRY(next_item(t, *iterator))) TRY(bytes_io_write(t, self, *line));
+  return {};
+}
+
 Result<void> bytes_io_init(Thread& t, BytesIo& self, Object& initial) {
   TRY(require_no_exports(t, self));
   self.storage = retain(is_exact<Bytes>(initial) ? &initial.as<Bytes>() : t.singletons.empty_bytes);
@@ -228,6 +236,7 @@ constexpr Method kBytesIoMethods[] = {
     method<bytes_io_close>("close($self, /)"),
     method<require_storage>("flush($self, /)"),
     method<bytes_io_write>("write($self, b, /)"),
+    method<bytes_io_write_lines>("writelines($self, lines, /)"),
     method<bytes_io_read>("read($self, size=-1, /)"),
     method<bytes_io_read>("read1($self, size=-1, /)"),
     method<bytes_io_read_into>("readinto($self, buffer, /)"),

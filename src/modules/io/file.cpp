@@ -150,7 +150,7 @@ Result<Size> file_tell(Thread& t, File& self) { return self.seek(t, 0, SEEK_CUR)
 Result<Size> file_truncate(Thread& t, File& self, std::optional<Size> given) {
   TRY(require_writing(t, self));
   Size size = given ? *given : TRY(file_tell(t, self));
-  TRY(system_action(t, [&] { return ftruncate(self.descriptor, size); }));
+  TRY(system_action(t, [descriptor = self.descriptor, size] { return ftruncate(descriptor, size); }));
   return size;
 }
 

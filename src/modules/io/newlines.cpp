@@ -150,11 +150,17 @@ Result<DecoderState> DecoderState::from(Thread& t, Object& state) {
     return t.raise(exc::TypeError, "illegal decoder state: the first item should be a bytes object, not '{}'",
                    *(*pair)[0].type);
   }
-  return DecoderState{retain((*pair)[0].as<Bytes>()), (*pair)[1].as<Int>().low_bits()};
+  return DecoderState{TRY(plain_bytes(t, (*pair)[0])), (*pair)[1].as<Int>().low_bits()};
+}
+
+Result<Ref<Bytes>> plain_bytes(Thread& t, Object& exporter) {
+  if (is_exact<Bytes>(exporter)) return retain(exporter.as<Bytes>());
+  return Bytes::make(t, TRY(get_buffer(t, exporter)).view());
 }
 
 Result<Ref<Str>> decoded_text(Thread& t, Ref<> result) {
-  if (is<Str>(*result)) return result.cast<Str>();
+  if (is_exact<Str>(*result)) return result.cast<Str>();
+  if (is<Str>(*result)) return Str::copy_as(t, *t.types.str, result->as<Str>());
   return t.raise(exc::TypeError, "decoder should return a string result, not '{}'", *result->type);
 }
 

@@ -60,7 +60,8 @@ struct DecoderState {
   static Result<DecoderState> from(Thread& t, Object& state);
 };
 
-// Checks what a decoder's decode() returned.
-Result<Ref<Str>> decoded_text(Thread& t, Ref<> result);
+// These two copy an instance of a subclass, whose operators or __del__ would run while a stream is half updated.
+Result<Ref<Bytes>> plain_bytes(Thread& t, Object& exporter);
+Result<Ref<Str>> decoded_text(Thread& t, Ref<> result);  // Checks what a decoder's decode() returned.
 
 }  // namespace imugi::io

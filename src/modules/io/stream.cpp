@@ -49,7 +49,7 @@ Result<Ref<>> stream_exit(Thread& t, Stream& self, Rest) { return call_method(t,
 Result<Ref<Bytes>> stream_read_line(Thread& t, Stream& self, SizeLimit limit) {
   bool can_peek = static_cast<bool>(TRY(find_attribute(t, self, "peek")));
   BytesBuilder line(t);
-  while (line.size() < limit.or_all() && !line.view().ends_with('\n')) {
+  while (line.size() < limit.or_all() && !line.view().ends_with('\n') && !line.failed()) {
     Size wanted = 1;
     if (can_peek) {
       Ref<> ahead = TRY(call_persistently(t, self, "peek", 1));
@@ -161,6 +161,7 @@ Result<Ref<>> raw_stream_read_all(Thread& t, Stream& self) {
     if (!t.is_none(*piece) && !is<Bytes>(*piece)) return t.raise(exc::TypeError, "read() should return bytes");
     if (t.is_none(*piece) || piece->as<Bytes>().size == 0) return contents.finish();
     contents.append(piece->as<Bytes>().view());
+    if (contents.failed()) return contents.finish();
     TRY(t.charge());
   }
 }

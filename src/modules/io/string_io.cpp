@@ -14,6 +14,7 @@ struct StringIo : Stream {
   Size position = 0;  // May lie beyond the end.
   uint8_t width = 1;
   bool is_ready = false;
+  bool is_closed = false;  // Apart from `was_closed`, so that flush() works afterwards, as in CPython.
   Newline newline = Newline::Lf;
   NewlineFilter filter;
 
@@ -38,7 +39,7 @@ Result<void> require_ready(Thread& t, StringIo& self) {
 
 Result<void> require_live(Thread& t, StringIo& self) {
   TRY(require_ready(t, self));
-  if (self.was_closed) return t.raise(exc::ValueError, "I/O operation on closed file");
+  if (self.is_closed) return t.raise(exc::ValueError, "I/O operation on closed file");
   return {};
 }
 
@@ -100,7 +101,7 @@ Result<void> string_io_init(Thread& t, StringIo& self, Object& initial, Object& 
   self.filter = {.translates = self.newline == Newline::Translated};
   self.size = self.position = 0;
   self.is_ready = true;
-  self.was_closed = false;
+  self.is_closed = false;
   if (!t.is_none(initial)) TRY(string_io_write(t, self, initial));
   self.position = 0;
   return {};
@@ -152,7 +153,7 @@ Result<Size> string_io_truncate(Thread& t, StringIo& self, std::optional<SizeLim
 }
 
 void string_io_close(Thread&, StringIo& self) {
-  self.was_closed = true;
+  self.is_closed = true;
   self.size = self.capacity = 0;
   free_buffer(std::exchange(self.characters, nullptr));
 }
@@ -165,7 +166,7 @@ Result<bool> string_io_answer(Thread& t, StringIo& self) {
 
 Result<bool> string_io_is_closed(Thread& t, StringIo& self) {
   TRY(require_ready(t, self));
-  return self.was_closed;
+  return self.is_closed;
 }
 
 Result<Ref<>> string_io_endings(Thread& t, StringIo& self) {
@@ -180,7 +181,7 @@ Result<Ref<Tuple>> string_io_state(Thread& t, StringIo& self) {
 }
 
 Result<void> string_io_set_state(Thread& t, StringIo& self, Object& given) {
-  if (self.was_closed) return t.raise(exc::ValueError, "I/O operation on closed file");
+  if (self.is_closed) return t.raise(exc::ValueError, "I/O operation on closed file");
   Tuple* state = cast_if<Tuple>(given);
   if (state == nullptr || state->size < 4) {
     return t.raise(exc::TypeError, "{}.__setstate__ argument should be 4-tuple, got {}", *self.type, *given.type);

@@ -104,12 +104,13 @@ Result<void> seek_to_cookie(Thread& t, TextWrapper& self, const Cookie& cookie) 
   TRY(call_method(t, *buffer, "seek", int64_t{cookie.offset}));
   self.forget_input();
   TRY(start_decoder_at(t, self.codec, cookie));
-  Ref<> input = retain(t.singletons.empty_bytes);
+  Ref<Bytes> input = retain(t.singletons.empty_bytes);
   if (cookie.characters_to_skip != 0) {
-    input = TRY(call_method(t, *buffer, "read", int32_t{cookie.bytes_to_feed}));
-    if (!is<Bytes>(*input)) {
-      return t.raise(exc::TypeError, "underlying read() should have returned a bytes object, not '{}'", *input->type);
+    Ref<> given = TRY(call_method(t, *buffer, "read", int32_t{cookie.bytes_to_feed}));
+    if (!is<Bytes>(*given)) {
+      return t.raise(exc::TypeError, "underlying read() should have returned a bytes object, not '{}'", *given->type);
     }
+    input = TRY(plain_bytes(t, *given));
     Ref<Str> text = TRY(self.codec.decode(t, *input, cookie.reaches_end != 0));
     if (cookie.characters_to_skip < 0 || cookie.characters_to_skip > text->size) {
       return t.raise(exc::OSError, "can't restore logical file position");
@@ -117,7 +118,7 @@ Result<void> seek_to_cookie(Thread& t, TextWrapper& self, const Cookie& cookie) 
     self.decoded = std::move(text);
     self.decoded_used = cookie.characters_to_skip;
   }
-  self.snapshot_input = input.cast<Bytes>();
+  self.snapshot_input = std::move(input);
   self.snapshot_flags = cookie.flags;
   return self.codec.reset_encoder(t, cookie.is_start());
 }

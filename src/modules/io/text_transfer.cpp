@@ -25,7 +25,7 @@ Result<bool> read_chunk(Thread& t, TextWrapper& self, Size wanted) {
     return t.raise(exc::TypeError, "underlying {}() should have returned a bytes-like object, not '{}'", method.text,
                    *input->type);
   }
-  Ref<Bytes> bytes = is<Bytes>(*input) ? input.cast<Bytes>() : TRY(Bytes::make(t, TRY(get_buffer(t, *input)).view()));
+  Ref<Bytes> bytes = TRY(plain_bytes(t, *input));
   Ref<Str> text = TRY(self.codec.decode(t, *bytes, bytes->size == 0));
   bool has_more = bytes->size > 0 || text->size > 0;
   if (before.pending) {
@@ -111,7 +111,8 @@ Result<Ref<Str>> text_read(Thread& t, TextWrapper& self, SizeLimit size) {
   }
   do {
     take_decoded(self, text, std::min(decoded_left(self), size.value - text.size()));
-  } while (text.size() < size.value && TRY(read_chunk(t, self, std::min<Size>(size.value - text.size(), 1 << 20))));
+  } while (text.size() < size.value && !text.failed() &&
+           TRY(read_chunk(t, self, std::min<Size>(size.value - text.size(), 1 << 20))));
   return text.finish();
 }
 

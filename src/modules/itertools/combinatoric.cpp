@@ -69,6 +69,16 @@ Maybe chooser_next(Thread& t, Chooser& self) {
   return row;
 }
 
+// The object comes last, since a subclass's __del__ would otherwise meet one without its indices.
+Result<Ref<Chooser>> allocate_chooser(Thread& t, Type& type, Size places, Size index_count) {
+  Vector<Size> indices;
+  TRY(indices.resize(t, index_count));
+  auto self = TRY(allocate<Chooser>(t, type));
+  self->indices = std::move(indices);
+  self->places = places;
+  return self;
+}
+
 Result<Ref<Chooser>> make_product(Thread& t, Type& type, Rest iterables, Size repeat) {
   if (repeat < 0) return t.raise(exc::ValueError, "repeat argument cannot be negative");
   if (repeat > 0 && iterables.count() > kMaxSize / 8 / repeat)
@@ -78,8 +88,7 @@ Result<Ref<Chooser>> make_product(Thread& t, Type& type, Rest iterables, Size re
   for (Size i = 0; i < places; ++i) {
     pools->init(i, i < count ? Ref<>(TRY(Tuple::from_iterable(t, *iterables[i]))) : retain((*pools)[i - count]));
   }
-  auto self = TRY(allocate<Chooser>(t, type));
-  TRY(self->indices.resize(t, self->places = places));
+  auto self = TRY(allocate_chooser(t, type, places, places));
   self->finished = std::any_of(pools->begin(), pools->end(), [](Object* pool) { return pool->as<Tuple>().size == 0; });
   self->pools = std::move(pools);
   return self;
@@ -87,11 +96,9 @@ Result<Ref<Chooser>> make_product(Thread& t, Type& type, Rest iterables, Size re
 
 Result<Ref<Chooser>> make_chooser(Thread& t, Type& type, Ref<Tuple> pool, Size places, Size index_count, bool repeats) {
   if (places < 0) return t.raise(exc::ValueError, "r must be non-negative");
-  auto self = TRY(allocate<Chooser>(t, type));
+  auto self = TRY(allocate_chooser(t, type, places, index_count));
   self->finished = repeats ? places > 0 && pool->size == 0 : places > pool->size;
   self->pools = std::move(pool);
-  self->places = places;
-  TRY(self->indices.resize(t, index_count));
   if (!repeats) std::iota(self->indices.begin(), self->indices.end(), 0);
   return self;
 }

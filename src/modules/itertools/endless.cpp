@@ -1,10 +1,9 @@
 // count, cycle and repeat.
 #include "modules/itertools/itertools.h"
+#include "types/names.h"
 
 namespace imugi::itertools {
 namespace {
-
-std::string_view undotted_name(Object& self) { return self.type->name().substr(self.type->name().rfind('.') + 1); }
 
 struct Count : Object {
   Field<> next, step;
@@ -16,7 +15,8 @@ Result<Ref<Count>> make_count(Thread& t, Type& type, Object& start, Object& step
   if (!is_number(start) || !is_number(step)) return t.raise(exc::TypeError, "a number is required");
   auto self = TRY(allocate<Count>(t, type));
   self->step = retain(step);
-  self->next = is<Int>(start) && self->steps_by_one() ? TRY(Int::exact(t, start.as<Int>())) : retain(start);
+  self->next = retain(start);
+  if (is<Int>(start) && self->steps_by_one()) self->next = TRY(Int::exact(t, start.as<Int>()));
   return self;
 }
 
@@ -30,8 +30,8 @@ Maybe count_next(Thread& t, Count& self) {
 }
 
 Result<Ref<Str>> count_repr(Thread& t, Count& self) {
-  if (self.steps_by_one()) return Str::format(t, "{}({})", undotted_name(self), Repr{*retain(self.next)});
-  return Str::format(t, "{}({}, {})", undotted_name(self), Repr{*retain(self.next)}, Repr{*self.step});
+  if (self.steps_by_one()) return Str::format(t, "{}({})", short_type_name(self), Repr{*retain(self.next)});
+  return Str::format(t, "{}({}, {})", short_type_name(self), Repr{*retain(self.next)}, Repr{*self.step});
 }
 
 Result<Ref<Tuple>> count_reduce(Thread& t, Count& self) { return rebuilt_from(t, self, self.next, self.step); }
@@ -44,8 +44,9 @@ struct Cycle : Object {
 };
 
 Result<Ref<Cycle>> make_cycle(Thread& t, Type& type, Object& iterable) {
+  Ref<List> saved = TRY(List::make(t));
   auto self = TRY(allocate<Cycle>(t, type));
-  self->saved = TRY(List::make(t));
+  self->saved = std::move(saved);
   self->source = TRY(get_iterator(t, iterable));
   return self;
 }
@@ -103,8 +104,8 @@ Maybe repeat_next(Thread&, Repeat& self) {
 }
 
 Result<Ref<Str>> repeat_repr(Thread& t, Repeat& self) {
-  if (self.remaining < 0) return Str::format(t, "{}({})", undotted_name(self), Repr{*self.item});
-  return Str::format(t, "{}({}, {})", undotted_name(self), Repr{*self.item}, self.remaining);
+  if (self.remaining < 0) return Str::format(t, "{}({})", short_type_name(self), Repr{*self.item});
+  return Str::format(t, "{}({}, {})", short_type_name(self), Repr{*self.item}, self.remaining);
 }
 
 Result<Size> repeats_left(Thread& t, Repeat& self) {

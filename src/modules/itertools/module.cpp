@@ -1,3 +1,4 @@
+// The itertools module.
 #include "modules/itertools/itertools.h"
 
 namespace imugi {

@@ -153,7 +153,8 @@ Maybe tee_next(Thread& t, Tee& self) {
     self.block = retain(self.block->next);
   }
   Ref<TeeBlock> block = retain(self.block);
-  if (self.index == block->count) {
+  int index = self.index;  // The source may call __setstate__.
+  if (index == block->count) {
     if (std::exchange(block->is_reading, true)) return t.raise(exc::RuntimeError, "cannot re-enter the tee iterator");
     Maybe fetched = pull(t, block->source);
     block->is_reading = false;
@@ -161,7 +162,8 @@ Maybe tee_next(Thread& t, Tee& self) {
     if (!item) return nullptr;
     block->items[block->count++] = std::move(item);
   }
-  return retain(block->items[self.index++]);
+  if (self.block.get() == block.get()) self.index = index + 1;
+  return retain(block->items[index]);
 }
 
 Result<Ref<Tuple>> reduce_tee(Thread& t, Tee& self) {

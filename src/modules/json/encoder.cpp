@@ -7,6 +7,7 @@
 #include "base/unicode.h"
 #include "modules/json/json.h"
 #include "object/str_builder.h"
+#include "object/vector.h"
 #include "types/int/text.h"
 #include "types/list/sort.h"
 
@@ -63,30 +64,47 @@ class JsonWriter {
   // The containers being written, innermost first.
   struct Ancestor {
     Object* container;
-    const Ancestor* outer;
+    Ancestor* outer;
+    Size position = -1;            // Of the next entry, while a dict is being read in place.
+    Vector<Dict::Item> rest = {};  // Its remaining entries, once it no longer is.
   };
 
-  Result<void> write(Object& value, const Ancestor* outer) {
-    if (is<Str>(value)) return write_string(value.as<Str>());
+  // A dict is written as it stood when it was reached. Call this before running any code that could change one.
+  Result<void> copy_open_dicts(Ancestor* innermost) {
+    for (Ancestor* step = innermost; step != nullptr; step = step->outer) {
+      if (step->position < 0) continue;
+      while (DictEntry* entry = step->container->as<Dict>().next(step->position))
+        TRY(step->rest.push(t, {retain(entry->key), retain(entry->value)}));
+      step->position = -1;
+    }
+    return {};
+  }
+
+  Result<void> write(Object& value, Ancestor* outer) {
+    TRY(t.charge());
+    if (is<Str>(value)) return write_string(value.as<Str>(), outer);
     if (is_scalar(value)) return write_scalar(value);
     for (const Ancestor* step = outer; step != nullptr && !t.is_none(*options_.markers); step = step->outer) {
       if (step->container == &value) return t.raise(exc::ValueError, "Circular reference detected");
     }
     Recursion level(t);
     TRY(level.check(" while encoding a JSON object"));
-    TRY(t.charge());
+    if (out_.failed()) return t.raise_no_memory();
     Ancestor self{&value, outer};
     if (is<Dict>(value)) return write_object(value.as<Dict>(), self);
     if (is_exact<List>(value)) return write_array(value.as<List>(), self);
+    if (is_exact<Tuple>(value)) return write_array(value.as<Tuple>(), self);
+    TRY(copy_open_dicts(outer));
     if (is<List>(value) || is<Tuple>(value)) return write_array(*TRY(Tuple::from_iterable(t, value)), self);
     return write(*TRY(call(t, *options_.fallback, value)), &self);
   }
 
-  Result<void> write_string(Str& text) {
+  Result<void> write_string(Str& text, Ancestor* outer) {
     if (quoting_row_ == &kJsonFunctions[kQuoteAsciiRow] || quoting_row_ == &kJsonFunctions[kQuoteUnicodeRow]) {
       append_json_string(out_, text, quoting_row_ == &kJsonFunctions[kQuoteAsciiRow]);
       return {};
     }
+    TRY(copy_open_dicts(outer));
     Ref<> quoted = TRY(call(t, *options_.quoter, text));
     if (!is<Str>(*quoted)) return t.raise(exc::TypeError, "encoder() must return a string, not {}", *quoted->type);
     out_.append(quoted->as<Str>());
@@ -116,7 +134,7 @@ class JsonWriter {
   }
 
   template <class Sequence>
-  Result<void> write_array(Sequence& items, const Ancestor& self) {
+  Result<void> write_array(Sequence& items, Ancestor& self) {
     out_.append('[');
     for (Size i = 0; i < items.size; ++i) {
       if (i > 0) out_.append(*options_.item_separator);
@@ -126,14 +144,14 @@ class JsonWriter {
     return {};
   }
 
-  Result<void> write_member(Object& key, Object& value, bool& is_first, const Ancestor& self) {
+  Result<void> write_member(Object& key, Object& value, bool& is_first, Ancestor& self) {
     if (!is<Str>(key) && !is_scalar(key)) {
       if (options_.skip_keys) return {};
       return t.raise(exc::TypeError, "keys must be str, int, float, bool or None, not {}", *key.type->name_object);
     }
     if (!std::exchange(is_first, false)) out_.append(*options_.item_separator);
     if (is<Str>(key)) {
-      TRY(write_string(key.as<Str>()));
+      TRY(write_string(key.as<Str>(), &self));
     } else {
       out_.append('"');
       TRY(write_scalar(key));
@@ -143,13 +161,15 @@ class JsonWriter {
     return write(value, &self);
   }
 
-  Result<void> write_object(Dict& members, const Ancestor& self) {
+  Result<void> write_object(Dict& members, Ancestor& self) {
     out_.append('{');
     bool is_first = true;
     if (is_exact<Dict>(members) && !options_.sort_keys) {
-      for (Size i = 0; DictEntry* entry = members.next(i);)
+      for (self.position = 0; DictEntry* entry = self.position >= 0 ? members.next(self.position) : nullptr;)
         TRY(write_member(*retain(entry->key), *retain(entry->value), is_first, self));
+      for (const Dict::Item& item : self.rest) TRY(write_member(*item.key, *item.value, is_first, self));
     } else if (members.size > 0) {
+      TRY(copy_open_dicts(self.outer));
       Ref<List> items = TRY(mapping_items(t, members));
       if (options_.sort_keys) TRY(sort_list(t, *items, nullptr, false));
       for (Size i = 0; i < items->size; ++i) {

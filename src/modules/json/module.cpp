@@ -1,3 +1,4 @@
+// The functions and types of _json.
 #include "modules/json/json.h"
 
 namespace imugi {

@@ -143,7 +143,10 @@ class JsonReader {
       return retain(*recent);
     }
     Ref<Str> key = TRY(read_string());
-    if (!keys_) keys_ = TRY(Dict::make(t));
+    if (!keys_) {
+      keys_ = TRY(Dict::make(t));
+      Collector::untrack(*keys_);  // So that a hook cannot find it through `gc`, and free what recent_keys_ borrows.
+    }
     recent = &TRY(keys_->set_default(t, *key, *key))->template as<Str>();
     return retain(*recent);
   }
@@ -243,12 +246,14 @@ Result<Ref<Tuple>> scan_json_value(Thread& t, JsonScanner& self, Object& documen
 
 Result<Ref<JsonScanner>> make_json_scanner(Thread& t, Type& type, Object& context) {
   Ref<JsonScanner> self = TRY(allocate<JsonScanner>(t, type));
+  Collector::untrack(*self);  // Until it is whole, the context's code must not find it through `gc`.
   self->strict = TRY(is_true(t, *TRY(get_attribute(t, context, "strict"))));
   self->object_hook = TRY(get_attribute(t, context, "object_hook"));
   self->object_pairs_hook = TRY(get_attribute(t, context, "object_pairs_hook"));
   self->parse_float = TRY(get_attribute(t, context, "parse_float"));
   self->parse_int = TRY(get_attribute(t, context, "parse_int"));
   self->parse_constant = TRY(get_attribute(t, context, "parse_constant"));
+  t.collector.track(*self);
   return self;
 }
 

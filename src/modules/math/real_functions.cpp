@@ -1,3 +1,5 @@
+// The gamma function, its logarithm, and the length of a vector.
+
 #include <cfloat>
 #include <cmath>
 #include <numbers>

@@ -5,6 +5,7 @@ namespace imugi::pickle {
 
 Result<Ref<List>> split_qualified_name(Thread& t, Str& name, Object* owner) {
   Ref<List> path = TRY(List::make(t, 1));
+  Collector::untrack(*path);  // So that the code which follow_path() runs cannot find it through `gc`, and change it.
   for (Size start = 0, end = 0; end <= name.size; ++end) {
     if (end < name.size && name[end] != '.') continue;
     Ref<Str> part = end - start == name.size ? retain(name) : TRY(Str::substring(t, name, start, end));

@@ -1,4 +1,6 @@
 // The opcodes, the stack and the memo.
+//
+// A few bytes can ask for any amount of work, so whatever calls or hashes an object charges a step.
 #include "modules/pickle/reader.h"
 
 #include <bit>
@@ -138,10 +140,14 @@ Result<void> Reader::append_items(Size start) {
     if (Size wanted = list->size + std::ssize(items); wanted > list->capacity) TRY(list->grow(t, wanted));
     for (Size i = start; i < stack_.size(); ++i) list->append_reserved(std::move(stack_[i]));
   } else if (Ref<> extend = TRY(find_attribute(t, target, "extend"))) {
+    TRY(t.charge());
     TRY(call(t, *extend, TRY(List::from_items(t, items))));
   } else {
     Ref<> append = TRY(get_attribute(t, target, "append"));
-    for (Object* item : items) TRY(call(t, *append, item));
+    for (Object* item : items) {
+      TRY(t.charge());
+      TRY(call(t, *append, item));
+    }
   }
   stack_.truncate(start);
   return {};
@@ -155,6 +161,7 @@ Result<void> Reader::set_items(Size start) {
   auto* dict = cast_if_exact<Dict>(target);
   if (dict != nullptr && dict->size == 0 && count > 0) TRY(dict->reserve(t, count / 2));
   for (Size i = start; i < stack_.size(); i += 2) {
+    TRY(t.charge());
     TRY(dict != nullptr ? dict->set(t, *stack_[i], std::move(stack_[i + 1]))
                         : set_item(t, target, *stack_[i], stack_[i + 1].get()));
   }
@@ -166,6 +173,7 @@ Result<void> Reader::add_items(Size start) {
   if (start <= fence_) return refuse_underflow();
   Object& target = *stack_[start - 1];
   for (Object* item : stack_from(start)) {
+    TRY(t.charge());
     if (is<Set>(target) && !target.as<Set>().is_frozen()) {
       TRY(target.as<Set>().add(t, *item));
     } else {
@@ -213,6 +221,7 @@ Result<void> Reader::add_items(Size start) {
 }
 
 Result<void> Reader::run_rare(uint8_t opcode) {
+  TRY(t.charge());
   switch (opcode) {
     case kProto: {
       uint64_t protocol = TRY(take_number<1>());
@@ -266,7 +275,10 @@ Result<void> Reader::run_rare(uint8_t opcode) {
       Ref<Tuple> items = TRY(pop_tuple(TRY(pop_mark())));
       if (items->size % 2 != 0) return refuse("odd number of items for DICT");
       Ref<Dict> dict = TRY(Dict::make(t));
-      for (Size i = 0; i < items->size; i += 2) TRY(dict->set(t, (*items)[i], retain((*items)[i + 1])));
+      for (Size i = 0; i < items->size; i += 2) {
+        TRY(t.charge());
+        TRY(dict->set(t, (*items)[i], retain((*items)[i + 1])));
+      }
       return push(std::move(dict));
     }
     case kEmptySet: return push(Set::make(t, *t.types.set));
@@ -316,6 +328,7 @@ Result<void> Reader::run_rare(uint8_t opcode) {
 
 Result<Ref<>> Reader::load() {
   settings_.protocol = 0;
+  Size known_before = settings_.memo.count;
   while (true) {
     if (cursor_ == end_ && refill(1).failed()) [[unlikely]] {
       if (!t.error_is(*t.state<Shared>().unpickling_error)) return Failure{};
@@ -326,7 +339,7 @@ Result<Ref<>> Reader::load() {
     if (opcode == kStop) break;
     TRY(run(opcode));
   }
-  TRY(t.charge(settings_.memo.count));
+  TRY(t.charge(std::max<Size>(settings_.memo.count - known_before, 0)));
   TRY(consume_peeked());
   return pop();
 }

@@ -59,6 +59,7 @@ Result<Ref<>> Reader::instantiate(Object& cls, Tuple& arguments) {
 }
 
 Result<Ref<>> Reader::create(bool has_keywords) {
+  TRY(t.charge());
   const char* opcode = has_keywords ? "NEWOBJ_EX" : "NEWOBJ";
   Ref<> keywords = has_keywords ? TRY(pop()) : nullptr;
   Ref<> positional = TRY(pop());
@@ -100,6 +101,7 @@ Result<void> Reader::restore_attributes(Object& instance, Dict& state) {
 }
 
 Result<void> Reader::build() {
+  TRY(t.charge());
   TRY(require(2));
   Ref<> state = stack_.pop();
   Object& instance = *stack_.back();

@@ -114,7 +114,7 @@ Result<void> Writer::flush() {
 }
 
 Result<void> Writer::remember(Object& object) {
-  if (fast_) return {};
+  if (fast_) return t.charge();  // The same long value may come any number of times.
   Size number = memo_.size();
   if (protocol_ >= 4) {
     put(kMemoize);
@@ -168,6 +168,7 @@ Result<void> Writer::save_composite(Object& object) {
   Recursion level(t);
   TRY(level.check(" while pickling an object"));
   TRY(t.charge());
+  if (out_.failed()) return t.raise_no_memory();
   Type* type = object.type;
   if (type == t.types.dict) return save_dict(object.as<Dict>());
   if (type == t.types.list) return save_list(object.as<List>());
@@ -198,6 +199,7 @@ Result<void> Writer::save_int(Int& value) {
 }
 
 Result<void> Writer::save_wide_int(Int& value) {
+  TRY(t.charge());  // Ints are not remembered either.
   if (protocol_ < 2) {
     put(kLong);
     out_.append(TRY(int_to_decimal(t, value))->ascii());

@@ -25,8 +25,8 @@ Result<Ref<>> module_name_of(Thread& t, Object& object, List& path) {
   Ref<Dict> modules = TRY(Dict::copy(t, *t.interpreter.modules));
   for (Size i = 0; DictEntry* entry = modules->next(i);) {
     if (t.is_none(*entry->value) || (is<Str>(*entry->key) && entry->key->as<Str>().equals("__main__"))) continue;
-    Ref<> parent;
-    if (TRY(follow_path(t, *entry->value, path, parent)).get() == &object) return retain(entry->key);
+    Ref<> candidate = retain(entry->key), parent;
+    if (TRY(follow_path(t, *entry->value, path, parent)).get() == &object) return candidate;
   }
   return retain(t.name("__main__"));
 }
@@ -43,6 +43,7 @@ Result<Ref<>> global_name_of(Thread& t, Object& object) {
 }  // namespace
 
 Result<bool> Writer::save_persistent(Object& object) {
+  TRY(t.charge());
   Ref<> id = TRY(call(t, *persistent_id, object));
   if (t.is_none(*id)) return false;
   if (binary_) {

@@ -1,3 +1,4 @@
+// The constants of posix that belong to no one part of it.
 #include <dlfcn.h>
 #include <sys/mman.h>
 #include <sys/resource.h>

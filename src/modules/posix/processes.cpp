@@ -135,6 +135,15 @@ Result<Ref<Tuple>> wait_for(Thread& t, int process, int options) {
 
 Result<Ref<Tuple>> wait_for_any(Thread& t) { return wait_for(t, -1, 0); }
 
+Result<Ref<Tuple>> wait_with_usage(Thread& t, int process, int options) {
+  int status = 0;
+  rusage used{};
+  pid_t found = TRY(wait_for_child(t, options, [&](int how) { return wait4(process, &status, how, &used); }));
+  return tuple_of(t, found, status, TRY(make_usage(t, used)));
+}
+
+Result<Ref<Tuple>> wait_for_any_with_usage(Thread& t, int options) { return wait_with_usage(t, -1, options); }
+
 constexpr const char* kWaitFields[] = {"si_pid", "si_uid", "si_signo", "si_status", "si_code"};
 constinit const TypeSpec kWaitSpec = struct_sequence<kWaitFields>("posix.waitid_result");
 
@@ -176,6 +185,8 @@ constexpr Method kProcessFunctions[] = {
     function<send_signal<true>>("killpg($module, pgid, signal, /)"),
     function<wait_for_any>("wait($module, /)"),
     function<wait_for>("waitpid($module, pid, options, /)"),
+    function<wait_for_any_with_usage>("wait3($module, /, options)"),
+    function<wait_with_usage>("wait4($module, /, pid, options)"),
     function<wait_for_id>("waitid($module, idtype, id, options, /)"),
     function<status_dumped_core>("WCOREDUMP($module, status, /)"),
     function<status_continued>("WIFCONTINUED($module, /, status)"),

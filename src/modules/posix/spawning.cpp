@@ -1,10 +1,8 @@
-// posix_spawn, and the waits that also report what a child used.
+// posix_spawn and posix_spawnp.
 #include <spawn.h>
-#include <sys/wait.h>
-
-#include <csignal>
 
 #include "modules/posix/posix.h"
+#include "modules/signal.h"
 
 namespace imugi::posix {
 namespace {
@@ -55,19 +53,6 @@ Result<void> add_file_action(Thread& t, SpawnPlan& plan, Object& given) {
   }
 }
 
-Result<void> set_spawn_signals(Thread& t, SpawnPlan& plan, Object& numbers, decltype(&posix_spawnattr_setsigmask) set) {
-  sigset_t signals;
-  sigemptyset(&signals);
-  Ref<> iterator = TRY(get_iterator(t, numbers));
-  while (Ref<> item = TRY(next_item(t, *iterator))) {
-    Size number = TRY(to_clamped_size(t, *item));
-    if (number < 1 || number >= NSIG)
-      return t.raise(exc::ValueError, "signal number {} out of range [1; {}]", number, NSIG - 1);
-    sigaddset(&signals, static_cast<int>(number));
-  }
-  return check_spawn(t, set(&plan.attributes, &signals));
-}
-
 template <bool kSearchesPath>
 Result<pid_t> spawn(Thread& t, Path path, Object& given, Object& mapping, Object& file_actions, Object* group,
                     int reset_ids, int new_session, Object* blocked, Object* defaulted, Object* scheduler) {
@@ -91,11 +76,13 @@ Result<pid_t> spawn(Thread& t, Path path, Object& given, Object& mapping, Object
     flags |= POSIX_SPAWN_SETPGROUP;
   }
   if (blocked != nullptr) {
-    TRY(set_spawn_signals(t, plan, *blocked, posix_spawnattr_setsigmask));
+    SignalSet signals = TRY(SignalSet::convert(t, *blocked));
+    TRY(check_spawn(t, posix_spawnattr_setsigmask(&plan.attributes, &signals.bits)));
     flags |= POSIX_SPAWN_SETSIGMASK;
   }
   if (defaulted != nullptr) {
-    TRY(set_spawn_signals(t, plan, *defaulted, posix_spawnattr_setsigdefault));
+    SignalSet signals = TRY(SignalSet::convert(t, *defaulted));
+    TRY(check_spawn(t, posix_spawnattr_setsigdefault(&plan.attributes, &signals.bits)));
     flags |= POSIX_SPAWN_SETSIGDEF;
   }
   if (scheduler != nullptr) {
@@ -118,23 +105,12 @@ Result<pid_t> spawn(Thread& t, Path path, Object& given, Object& mapping, Object
   return child;
 }
 
-Result<Ref<Tuple>> wait_with_usage(Thread& t, int process, int options) {
-  int status = 0;
-  rusage used{};
-  pid_t found = TRY(wait_for_child(t, options, [&](int how) { return wait4(process, &status, how, &used); }));
-  return tuple_of(t, found, status, TRY(make_usage(t, used)));
-}
-
-Result<Ref<Tuple>> wait_for_any_with_usage(Thread& t, int options) { return wait_with_usage(t, -1, options); }
-
 #define IMUGI_SPAWN_PARAMETERS                                                                                  \
   "($module, path, argv, env, /, *, file_actions=(), setpgroup=?, resetids=False, setsid=False, setsigmask=?, " \
   "setsigdef=?, scheduler=?)"
 constexpr Method kSpawningFunctions[] = {
     function<spawn<false>>("posix_spawn" IMUGI_SPAWN_PARAMETERS),
     function<spawn<true>>("posix_spawnp" IMUGI_SPAWN_PARAMETERS),
-    function<wait_for_any_with_usage>("wait3($module, /, options)"),
-    function<wait_with_usage>("wait4($module, /, pid, options)"),
 };
 #undef IMUGI_SPAWN_PARAMETERS
 

@@ -110,10 +110,12 @@ void HiddenDescriptor::release() {
   if (sandbox_ != nullptr) --std::exchange(sandbox_, nullptr)->hidden_count;
 }
 
-Result<OwnDescriptor> OwnDescriptor::convert(Thread& t, Object& argument, Where) {
-  int number = TRY(to_int32(t, argument));
-  TRY(require_descriptor(t, number));
-  return OwnDescriptor{number};
+bool Parameter<OwnDescriptor>::load(Thread& t, Object* argument, Where) {
+  Result<int> converted = to_int32(t, *argument);
+  if (converted.failed()) return false;
+  thread = &t;
+  number = converted.take();
+  return !require_descriptor(t, number).failed();
 }
 
 }  // namespace imugi

@@ -53,7 +53,15 @@ class HiddenDescriptor {
 struct OwnDescriptor {
   int number;
   operator int() const { return number; }
-  static Result<OwnDescriptor> convert(Thread& t, Object& argument, Where where = {});
+};
+
+// Converting a later argument may close the descriptor, and its number may then be the host's. It arrives as -1.
+template <>
+struct Parameter<OwnDescriptor> {
+  bool load(Thread& t, Object* argument, Where);
+  OwnDescriptor get() const { return {owns_descriptor(*thread, number) ? number : -1}; }
+  Thread* thread = nullptr;
+  int number = -1;
 };
 
 // --- Paths ---

@@ -1,3 +1,4 @@
+// _socket's constants.
 #include <netinet/tcp.h>
 #include <netinet/udp.h>
 

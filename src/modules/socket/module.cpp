@@ -1,3 +1,4 @@
+// _socket: the functions that need no socket object, and the assembly of the module.
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -52,6 +53,7 @@ Result<void> set_up_socket(Thread& t, Module& module) {
   TRY(module.add(t, "SocketType", t.type(kSocketSpec)));
   TRY(add_constants(t, module));
   TRY(add_control_functions(t, module));
+  TRY(add_address_functions(t, module));
   TRY(add_name_functions(t, module));
   return module.add_types(t, {&kSocketSpec});
 }

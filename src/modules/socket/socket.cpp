@@ -1,12 +1,14 @@
 // The socket type. With a timeout the descriptor is non-blocking, and each operation first waits in poll().
 #include "modules/socket/socket.h"
 
+#include <linux/filter.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <climits>
 
+#include <fcntl.h>
 #include "modules/io_vectors.h"
 #include "modules/sandbox/sandbox.h"
 #include "modules/waiting.h"
@@ -96,6 +98,7 @@ class Attempt {
       Size result = TRY(awaits ? when_ready(t, descriptor, event_, transfer) : blocking(t, transfer));
       if (result >= 0 || deadline_ < 0 || errno != EAGAIN) return checked(t, result);
       TRY(t.check_signals());
+      if (read_clock() >= deadline_) return t.raise(exc::TimeoutError, "timed out");  // It may stay ready for ever.
     }
   }
 
@@ -111,6 +114,10 @@ class Attempt {
 Result<void> socket_bind(Thread& t, Socket& self, Object& given) {
   Address address = TRY(Address::from_object(t, self.family, given, "bind"));
   TRY(audit(t, "socket.bind", self, given));
+  if (self.family == AF_UNIX && address.local.sun_path[0] != '\0') {  // This makes a file.
+    Path path = TRY(Path::from(t, *TRY(address.to_python(t))));
+    TRY(Place::find(t, path, AT_FDCWD, Reach::Entry));
+  }
   return check(t, bind(self.descriptor(t), &address.any, address.size));
 }
 
@@ -291,15 +298,18 @@ Result<Ref<Tuple>> socket_receive_message_into(Thread& t, Socket& self, Object& 
 
 Result<Ref<>> socket_option(Thread& t, Socket& self, int level, int option, int given_size) {
   if (given_size == 0) return to_object(t, int_option(t, self.descriptor(t), level, option));
-  char value[1024];
+  constexpr socklen_t kLargest = 1024;
+  char value[kLargest * sizeof(sock_filter)] = {};  // SO_GET_FILTER takes the size for a number of instructions.
   socklen_t size = given_size;
-  if (size > sizeof value) return t.raise(exc::OSError, "getsockopt buflen out of range");
+  if (size > kLargest) return t.raise(exc::OSError, "getsockopt buflen out of range");
   TRY(check(t, getsockopt(self.descriptor(t), level, option, value, &size)));
   return Bytes::make(t, {value, size});
 }
 
 Result<void> socket_set_option(Thread& t, Socket& self, int level, int option, Object& value,
                                std::optional<unsigned> size) {
+  if (level == SOL_SOCKET && (option == SO_ATTACH_FILTER || option == SO_ATTACH_REUSEPORT_CBPF))
+    TRY(require(t, Permission::NativeCode, "a socket filter"));  // It is given by its address.
   if (size && t.is_none(value)) return check(t, setsockopt(self.descriptor(t), level, option, nullptr, *size));
   if (has_index(value)) {
     int number = TRY(to_int32(t, value));

@@ -42,6 +42,7 @@ struct Address {
   Result<Ref<Str>> host_text(Thread& t) const;
 };
 
+Result<void> add_address_functions(Thread& t, Module& module);
 Result<void> add_name_functions(Thread& t, Module& module);
 Result<void> add_control_functions(Thread& t, Module& module);
 Result<void> add_constants(Thread& t, Module& module);

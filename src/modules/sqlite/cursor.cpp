@@ -54,7 +54,8 @@ Result<void> put_back(Thread& t, Connection& connection, Ref<Resource> used) {
 
 Result<Ref<Resource>> take_statement(Thread& t, Connection& connection, Database& database, Str& sql) {
   if (is_exact<Str>(sql) && &database == connection.database.get()) {
-    if (Ref<> idle = TRY(connection.idle_statements->pop(t, sql))) return idle.cast<Resource>();
+    Ref<> idle = TRY(retain(connection.idle_statements)->pop(t, sql));  // The gc module can give this dict out.
+    if (idle && is<Resource>(*idle) && idle->as<Resource>().database.get() == &database) return idle.cast<Resource>();
   }
   return prepare(t, database, sql);
 }

@@ -12,6 +12,7 @@ namespace {
 constexpr size_t kBitmapWords = 256 / 32;
 constexpr size_t kBlockIndexWords = 256 / sizeof(Word);
 constexpr size_t kMostPooledClasses = 256, kLongestPooledItem = 256;
+constexpr size_t kMostMembersTriedInTurn = 32;
 
 char32_t locale_lower(char32_t c) { return c < 256 ? std::tolower(c) : c; }
 char32_t locale_upper(char32_t c) { return c < 256 ? std::toupper(c) : c; }
@@ -35,15 +36,26 @@ size_t member_length(const Word* member) {
 
 const uint8_t* block_index(const Word* big_charset) { return reinterpret_cast<const uint8_t*>(big_charset + 2); }
 
+bool is_range(const Word* member) {
+  Code code{member[0]};
+  return code == Code::Literal || code == Code::Range || code == Code::RangeUnicodeIgnore;
+}
+
+// The library writes a negation only at the start, and few members that are not ranges. A long set has to be like that.
 bool is_valid_set(std::span<const Word> set) {
+  size_t members = 0, others = 0;
+  bool has_late_negation = false;
   for (; set.size() > 1; set = set.subspan(member_length(set.data()))) {
     size_t length = member_length(set.data());
     if (length == 0 || length >= set.size()) return false;
+    has_late_negation |= members++ > 0 && Code{set[0]} == Code::Negate;
+    others += is_range(set.data()) ? 0 : 1;
     if (Code{set[0]} != Code::BigCharset) continue;
     for (int block = 0; block < 256; ++block) {
       if (block_index(set.data())[block] >= set[1]) return false;
     }
   }
+  if (members > kMostMembersTriedInTurn && (has_late_negation || others > kMostMembersTriedInTurn)) return false;
   return Code{set[0]} == Code::Failure;
 }
 
@@ -86,6 +98,24 @@ bool member_may_be_wide(const Word* member) {
 
 bool member_uses_locale(const Word* member) {
   return Code{member[0]} == Code::Category && category_of(member[1]) == Category::LocaleWord;
+}
+
+void sort_and_merge(std::vector<std::pair<Word, Word>>& ranges) {
+  std::sort(ranges.begin(), ranges.end());
+  size_t kept = 0;
+  for (auto [first, last] : ranges) {
+    if (kept > 0 && first <= ranges[kept - 1].second) {
+      ranges[kept - 1].second = std::max(ranges[kept - 1].second, last);
+    } else if (first <= last) {
+      ranges[kept++] = {first, last};
+    }
+  }
+  ranges.resize(kept);
+}
+
+bool ranges_contain(std::span<const std::pair<Word, Word>> ranges, char32_t c) {
+  auto found = std::partition_point(ranges.begin(), ranges.end(), [&](const auto& range) { return range.second < c; });
+  return found != ranges.end() && found->first <= c;
 }
 
 bool is_set(Code code) {
@@ -141,6 +171,9 @@ size_t CharClass::measure(std::span<const Word> code) {
 
 CharClass::CharClass(std::span<const Word> item) : item_(item.begin(), item.end()) {
   Code code{item[0]};
+  size_t members = 0;
+  if (is_set(code) && any_member(&item[2], [&](const Word*) { return ++members > kMostMembersTriedInTurn; }))
+    move_ranges_out();
   if (code == Code::InLocaleIgnore || code == Code::LiteralLocaleIgnore || code == Code::NotLiteralLocaleIgnore ||
       (is_set(code) && any_member(&item[2], member_uses_locale))) {
     table_size_ = 0;
@@ -176,6 +209,31 @@ CharClass::CharClass(std::span<const Word> item) : item_(item.begin(), item.end(
     table_[c] = table_[code == Code::InIgnore ? ascii::to_lower(c) : unicode::to_lower(c)];
 }
 
+void CharClass::move_ranges_out() {
+  std::vector<Word> rest(item_.begin(), item_.begin() + 2);
+  for (const Word* member = &item_[2]; Code{*member} != Code::Failure; member += member_length(member)) {
+    if (!is_range(member)) {
+      rest.insert(rest.end(), member, member + member_length(member));
+      continue;
+    }
+    ranges_.emplace_back(member[1], member[Code{*member} == Code::Literal ? 1 : 2]);
+    if (Code{*member} == Code::RangeUnicodeIgnore) capital_ranges_.push_back(ranges_.back());
+  }
+  rest.push_back(static_cast<Word>(Code::Failure));
+  item_ = std::move(rest);
+  sort_and_merge(ranges_);
+  sort_and_merge(capital_ranges_);
+}
+
+bool CharClass::is_in_set(char32_t c) const {
+  const Word* members = item_.data() + 2;
+  if (!ranges_.empty() && (ranges_contain(ranges_, c) ||
+                           (!capital_ranges_.empty() && ranges_contain(capital_ranges_, unicode::to_upper(c))))) {
+    return Code{*members} != Code::Negate;
+  }
+  return set_contains(members, c);
+}
+
 std::optional<char32_t> CharClass::sole_exception() const {
   if (Code{item_[0]} == Code::Any) return '\n';
   if (Code{item_[0]} == Code::NotLiteral) return item_[1];
@@ -195,11 +253,10 @@ bool CharClass::interpret(char32_t c) const {
     case Code::NotLiteralUnicodeIgnore: return unicode::to_lower(c) != item[1];
     case Code::LiteralLocaleIgnore: return equal_in_locale();
     case Code::NotLiteralLocaleIgnore: return !equal_in_locale();
-    case Code::In: return set_contains(item + 2, c);
-    case Code::InIgnore: return set_contains(item + 2, ascii::to_lower(c));
-    case Code::InUnicodeIgnore: return set_contains(item + 2, unicode::to_lower(c));
-    case Code::InLocaleIgnore:
-      return set_contains(item + 2, locale_lower(c)) || set_contains(item + 2, locale_upper(c));
+    case Code::In: return is_in_set(c);
+    case Code::InIgnore: return is_in_set(ascii::to_lower(c));
+    case Code::InUnicodeIgnore: return is_in_set(unicode::to_lower(c));
+    case Code::InLocaleIgnore: return is_in_set(locale_lower(c)) || is_in_set(locale_upper(c));
     default: return true;
   }
 }

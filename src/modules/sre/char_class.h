@@ -1,7 +1,8 @@
 // Character classes: every piece of code that matches exactly one character, from `.` to `(?i:[^\w-])`.
 //
 // The answers for the first 256 characters are worked out once. Only wider characters, and classes that depend on the
-// current locale, interpret the code while matching.
+// current locale, interpret the code while matching. That takes a bounded time, since the matcher charges nothing for
+// it: the ranges of a long set are sorted and searched.
 #pragma once
 
 #include <cstddef>
@@ -32,9 +33,14 @@ class CharClass {
   std::optional<char32_t> sole_exception() const;
 
  private:
+  using Ranges = std::vector<std::pair<Word, Word>>;  // First and last characters; sorted, and apart.
+
   bool interpret(char32_t c) const;
+  bool is_in_set(char32_t c) const;
+  void move_ranges_out();
 
   std::vector<Word> item_;
+  Ranges ranges_, capital_ranges_;  // The second also hold a character whose capital they hold.
   char32_t table_size_ = 256;
   bool may_contain_wide_ = true;
   bool table_[256] = {};

@@ -1,4 +1,4 @@
-// re.Match
+// re.Match: the groups of one match, as text and as spans.
 #include "modules/sre/objects.h"
 #include "types/generic_alias.h"
 

@@ -1,6 +1,7 @@
 #include "modules/sre/matcher.h"
 
 #include <bit>
+#include <utility>
 
 #include "modules/sre/scanning.h"
 
@@ -67,7 +68,7 @@ Outcome Matcher::run(Mode mode, Position start, bool must_advance) {
 #define SRE_CHARGE(work)                                                   \
   do {                                                                     \
     if ((work_left_ -= (work)) < 0) [[unlikely]] {                         \
-      work_left_ = kWorkPerPoll;                                           \
+      work_left_ = program_.work_per_poll;                                 \
       if (!host_.may_continue(host_.context)) return Outcome::Interrupted; \
     }                                                                      \
   } while (false)
@@ -158,8 +159,12 @@ Outcome Matcher::execute(Mode mode, Position start, bool must_advance) {
       case Op::LazyRun: {
         Position shortest = at + pc->min;
         bound = run_limit(*pc, at);
-        if (shortest > end || scanner.skip(*program_.classes[pc->operand], at, shortest) < shortest) break;
-        at = shortest;
+        if (shortest > end) break;
+        if (pc->min > 0) {
+          Position from = std::exchange(at, scanner.skip(*program_.classes[pc->operand], at, shortest));
+          SRE_CHARGE(at - from);
+          if (at < shortest) break;
+        }
       }
       lengthen_run : {
         const Lookahead& follower = program_.followers[pc->target];

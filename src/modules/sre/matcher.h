@@ -18,7 +18,7 @@ struct Host {
   void* context;
   void* (*allocate)(void* context, size_t bytes);  // Null on failure.
   void (*release)(void* context, void* memory, size_t bytes);
-  bool (*may_continue)(void* context);  // Asked every Matcher::kWorkPerPoll steps or so.
+  bool (*may_continue)(void* context);  // Asked every Program::work_per_poll steps or so.
 };
 
 struct Text {
@@ -32,8 +32,6 @@ enum class Outcome : uint8_t { Found, NotFound, OutOfMemory, Interrupted };
 
 class Matcher {
  public:
-  static constexpr ptrdiff_t kWorkPerPoll = 1 << 16;
-
   Matcher(const Program& program, Text text, Host host) : program_(program), text_(text), host_(host) {}
   Matcher(const Matcher&) = delete;
   Matcher& operator=(const Matcher&) = delete;
@@ -82,7 +80,7 @@ class Matcher {
   Text text_;
   Host host_;
   Span match_ = {-1, -1};
-  ptrdiff_t work_left_ = kWorkPerPoll;
+  ptrdiff_t work_left_ = program_.work_per_poll;
   Position* registers_ = inline_registers_;
   Entry* stack_ = inline_stack_;
   Entry* stack_limit_ = inline_stack_ + kInlineEntries;

@@ -65,6 +65,10 @@ struct Branch {
   uint16_t viable[kSymbolCount] = {};  // For each next symbol, a bit for each alternative worth trying.
 };
 
+// The matcher counts its work only at choices and counted loops, and may run all of a program between two of them.
+inline constexpr ptrdiff_t kWorkPerPoll = 1 << 16;
+inline constexpr size_t kLongCode = 2048;  // In words.
+
 struct Program {
   std::vector<Instruction> instructions;
   std::vector<Word> literals;
@@ -74,6 +78,7 @@ struct Program {
   uint32_t mark_count = 0;      // Two for each group. The marks are the first registers.
   uint32_t register_count = 0;  // The marks, the last closed group, then two for each loop and atomic section.
   uint32_t min_length = 0;
+  ptrdiff_t work_per_poll = kWorkPerPoll;  // Less for long code.
 
   // Where a search need not try.
   bool can_start_with[kSymbolCount] = {};

@@ -14,7 +14,7 @@ Host host_for(Thread** thread) {
                      size_t bytes) { return (*static_cast<Thread**>(context))->allocate_buffer(bytes).take(); },
       .release = [](void*, void* memory, size_t) { free_buffer(memory); },
       .may_continue =
-          [](void* context) { return !(*static_cast<Thread**>(context))->charge(Matcher::kWorkPerPoll / 16).failed(); },
+          [](void* context) { return !(*static_cast<Thread**>(context))->charge(kWorkPerPoll / 16).failed(); },
   };
 }
 

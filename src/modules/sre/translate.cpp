@@ -30,6 +30,7 @@ class Translator {
       return too_deep_ ? Refusal::TooDeep : Refusal::InvalidCode;
     }
     if (Code{code[0]} == Code::Info) program_.min_length = code[3];
+    program_.work_per_poll /= static_cast<ptrdiff_t>(1 + code.size() / kLongCode);
     emit({.op = Op::Match});
     analyze(program_);
     program_.instructions.shrink_to_fit();
@@ -262,7 +263,7 @@ class Translator {
     uint32_t iteration = possessive ? begin_atomic() : 0;
     if (!sequence(item.subspan(4, item.size() - 5))) return 0;
     if (possessive) end_atomic(iteration);
-    close_loop(entry, min, max, greedy);
+    close_loop(entry, min, max, greedy, item.size() >= kLongCode);
     if (possessive) end_atomic(whole);
     consumes_ &= min > 0;
     return item.size();
@@ -274,14 +275,15 @@ class Translator {
     land(begin);
   }
 
-  // `?`, and `*` or `+` of a body that always advances, need no counter: they are plain branches.
-  void close_loop(uint32_t entry, Word min, Word max, bool greedy) {
+  // `?`, and `*` or `+` of a body that always advances, need no counter: they are plain branches. A long body gets
+  // one anyway, because only a counted loop charges for its turns.
+  void close_loop(uint32_t entry, Word min, Word max, bool greedy, bool is_long) {
     uint32_t body = entry + 1;
     if (min == 0 && max == 1) {
       program_.instructions[entry] = {.op = Op::Branch, .operand = uint32_t(program_.branches.size())};
       program_.branches.emplace_back();
       choose(program_.instructions[entry].operand, body, here(), greedy);
-    } else if (min <= 1 && max == kMaxRepeat && consumes_) {
+    } else if (min <= 1 && max == kMaxRepeat && consumes_ && !is_long) {
       program_.instructions[entry].target = min == 0 ? here() : body;
       uint32_t branch = emit_branch();
       choose(branch, body, here(), greedy);

@@ -202,7 +202,10 @@ constexpr Method kStructFunctions[] = {
 
 Result<void> set_up_struct(Thread& t, Module& module) {
   auto& state = t.state<StructState>();
-  if (!state.recent) state.recent = TRY(Dict::make(t));
+  if (!state.recent) {
+    state.recent = TRY(Dict::make(t));
+    Collector::untrack(*state.recent);  // So that nothing else can be put in it through `gc`.
+  }
   if (!state.error) state.error = TRY(make_class(t, "struct.error", t.type(exc::Exception)));
   TRY(module.add(t, "error", state.error));
   return module.add_types(t, {&Struct::spec});

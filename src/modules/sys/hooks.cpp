@@ -1,10 +1,9 @@
 // The default hooks in sys, and auditing.
-#include <cstdlib>
-
 #include "modules/sys/sys.h"
 #include "object/interpreter.h"
 #include "types/codecs/codecs.h"
 #include "types/exceptions/display.h"
+#include "types/settings.h"
 
 namespace imugi {
 namespace {
@@ -34,8 +33,8 @@ void except_hook(Thread& t, Object&, Object& value, Object& traceback) {
 }
 
 Result<Ref<>> breakpoint_hook(Thread& t, const Args& args) {
-  const char* setting = t.interpreter.config.use_environment ? std::getenv("PYTHONBREAKPOINT") : nullptr;
-  std::string path = setting != nullptr && *setting != 0 ? setting : "pdb.set_trace";
+  const char* setting = environment_setting(t.interpreter.config, "PYTHONBREAKPOINT");
+  std::string path = setting != nullptr ? setting : "pdb.set_trace";
   if (path == "0") return t.none();
   size_t dot = path.rfind('.');
   Ref<> module =

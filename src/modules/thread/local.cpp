@@ -1,9 +1,11 @@
 // _thread._local: an object with separate attributes for each thread.
 //
 // The attributes must go when either the object or the thread does. So the object owns one Share for each thread, and
-// the thread's Tenant lists the same shares without owning them.
+// the thread's Tenant lists the same shares without owning them. The gc module can give out the dicts that hold these
+// two, so what is found in them is checked.
 #include "bind/bind.h"
 #include "object/interpreter.h"
+#include "types/weakref/weakref.h"
 
 namespace imugi {
 
@@ -22,10 +24,10 @@ struct ThreadLocal : Object {
 struct Share : Object {
   static const TypeSpec spec;
   Field<Dict> attributes;
-  ThreadLocal* owner = nullptr;
+  Field<WeakReference> owner;
   Share* next = nullptr;
   Share** link = nullptr;  // What points to this one, while it is listed.
-  void edges(auto& visit) { visit(attributes); }
+  void edges(auto& visit) { visit(attributes, owner); }
 
   void unlist() {
     if (link == nullptr) return;
@@ -43,8 +45,8 @@ struct Tenant : Object {
   ~Tenant() {
     while (Share* share = first) {
       share->unlist();
-      ThreadLocal& owner = *share->owner;
-      if (owner.refcount > 0 && owner.shares) retain(owner.shares)->pop(running_thread(*this), *key).or_null();
+      auto* owner = static_cast<ThreadLocal*>(share->owner ? share->owner->get() : nullptr);
+      if (owner != nullptr && owner->shares) retain(owner->shares)->pop(running_thread(*this), *key).or_null();
     }
   }
 };
@@ -52,19 +54,20 @@ struct Tenant : Object {
 constinit const TypeSpec Share::spec = {.name = "_thread._local_share", .layout = layout_of<Share>()};
 constinit const TypeSpec Tenant::spec = {.name = "_thread._local_tenant", .layout = layout_of<Tenant>()};
 
-Result<Tenant*> current_tenant(Thread& t) {
+Result<Ref<Tenant>> current_tenant(Thread& t) {
   if (!t.locals) t.locals = TRY(Dict::make(t));
-  if (Object* known = t.locals->find(t, "_local")) return &known->as<Tenant>();
+  if (Object* known = t.locals->find(t, "_local"); known != nullptr && is_exact<Tenant>(*known))
+    return retain(known->as<Tenant>());
   auto tenant = TRY(allocate<Tenant>(t));
   tenant->key = TRY(call(t, *t.types.object));
   TRY(t.locals->set(t, "_local", retain(tenant)));
-  return tenant.get();
+  return tenant;
 }
 
 Result<Ref<Dict>> add_share(Thread& t, ThreadLocal& self, Tenant& tenant) {
   auto share = TRY(allocate<Share>(t));
   share->attributes = TRY(Dict::make(t));
-  share->owner = &self;
+  share->owner = TRY(make_weak_reference(t, self));
   TRY(self.shares->set(t, *tenant.key, retain(share)));
   share->link = &tenant.first;
   share->next = std::exchange(tenant.first, share.get());
@@ -74,13 +77,14 @@ Result<Ref<Dict>> add_share(Thread& t, ThreadLocal& self, Tenant& tenant) {
 
 // On a thread's first visit, __init__ runs again with the original arguments.
 Result<Ref<Dict>> own_attributes(Thread& t, ThreadLocal& self) {
-  Tenant& tenant = *TRY(current_tenant(t));
-  if (Object* share = TRY(self.shares->get(t, *tenant.key))) return retain(share->as<Share>().attributes);
-  Ref<Dict> attributes = TRY(add_share(t, self, tenant));
+  Ref<Tenant> tenant = TRY(current_tenant(t));
+  if (Object* share = TRY(self.shares->get(t, *tenant->key)); share != nullptr && is_exact<Share>(*share))
+    return retain(share->as<Share>().attributes);
+  Ref<Dict> attributes = TRY(add_share(t, self, *tenant));
   if (self.type->slots.init == t.types.object->slots.init) return attributes;
   Ref<> init = find_special(t, self, "__init__").or_null();
   if (init && call_with_dict(t, *init, self.arguments->span(), self.keywords.get()).or_null()) return attributes;
-  self.shares->pop(t, *tenant.key).or_null();
+  self.shares->pop(t, *tenant->key).or_null();
   return Failure{};
 }
 

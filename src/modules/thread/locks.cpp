@@ -93,7 +93,7 @@ Result<void> reentrant_take_back(Thread& t, ReentrantLock& self, Tuple& state) {
   if (state.size != 2)
     return t.raise(exc::TypeError, "_acquire_restore() argument 1 must be sequence of length 2, not {}", state.size);
   uint64_t depth = TRY(convert_uint64(t, state[0])), owner = TRY(convert_uint64(t, state[1]));
-  TRY(self.semaphore.restore(t));
+  TRY(self.semaphore.acquire_despite_signals(t));  // An exception may be on its way already.
   self.depth = depth;
   self.owner = owner;
   return {};

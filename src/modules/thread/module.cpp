@@ -49,7 +49,7 @@ void* run_thread(void* context) {
     Ref<> sentinel = retain(t.locals ? t.locals->find(t, "sentinel") : nullptr);
     t.clear_references();
     --t.state<ThreadSettings>().running;
-    if (sentinel) sentinel->as<Lock>().unlock();
+    if (sentinel && is_exact<Lock>(*sentinel)) sentinel->as<Lock>().unlock();
   }
   Thread::finish(&t);
   return nullptr;

@@ -20,7 +20,7 @@ Result<Ref<>> construct_queue(Thread& t, Type& type, const Args& args) {
     return t.raise(exc::TypeError, "SimpleQueue() takes no {} arguments", args.count > 0 ? "positional" : "keyword");
   }
   auto self = TRY(allocate<SimpleQueue>(t, type));
-  self->available.acquire_regardless(t);
+  TRY(self->available.acquire(t));
   return self;
 }
 

@@ -52,6 +52,7 @@ Result<bool> follow(Thread& t, Session& session, FrameObject& frame) {
     if (!marshalled && !t.catch_error(exc::ValueError)) return Failure{};
     if (!marshalled || !is<Bytes>(*marshalled) || !session.recorder) return false;
     session.recorder->add_code(code, marshalled->as<Bytes>().view());
+    TRY(session.recorder->count_memory(t));
   }
   return frame.trace_opcodes = true;
 }
@@ -60,6 +61,7 @@ Result<void> before_instruction(Thread& t, Session& session, Frame& frame) {
   Recorder& recorder = *session.recorder;
   if (!frame.ip->is(Op::Trace) || !recorder.is_watching() || !recorder.knows(*frame.code)) return {};
   recorder.take_step(t, &frame);
+  TRY(recorder.count_memory(t));
   if (recorder.recording.steps.size() >= session.step_limit) TRY(call(t, *retain(session.on_limit)));
   return {};
 }

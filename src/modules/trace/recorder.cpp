@@ -38,6 +38,19 @@ void for_each_edge(Object& object, F visit) {
   traverse(object, visitor);
 }
 
+size_t bytes_of(const auto& items) { return items.capacity() * sizeof(items[0]); }
+
+size_t bytes_kept(const Picture& picture) {
+  size_t bytes = sizeof picture + bytes_of(picture.type) + bytes_of(picture.text) + bytes_of(picture.links);
+  for (const Link& link : picture.links) bytes += bytes_of(link.name);
+  return bytes;
+}
+
+size_t bytes_kept(const Step& step) {
+  return sizeof step + bytes_of(step.frames) + bytes_of(step.stack) + bytes_of(step.changed) + bytes_of(step.hidden) +
+         bytes_of(step.born) + bytes_of(step.died) + bytes_of(step.output) + bytes_of(step.raised);
+}
+
 }  // namespace
 
 Recorder::Recorder(Interpreter& interpreter, Dict& globals) : interpreter_(interpreter), globals_(retain(globals)) {
@@ -93,12 +106,11 @@ bool Recorder::knows(Code& code) const {
 }
 
 void Recorder::add_code(Code& code, std::string_view marshalled) {
-  recording.codes.emplace_back(marshalled);
+  recorded_bytes_ += recording.codes.emplace_back(marshalled).size();
   blocks_[block_of(code)].code = static_cast<int>(recording.codes.size()) - 1;
   for (Object* constant : *code.constants) note_constants(*constant);
 }
 
-// Marshalling has just walked the same tuples, which bounds their depth.
 void Recorder::note_constants(Object& outermost) {
   for (std::vector<Object*> pending = {&outermost}; !pending.empty();) {
     Object& constant = *pending.back();
@@ -126,7 +138,9 @@ Serial Recorder::admit(Object& object, bool is_root) {
 }
 
 int Recorder::number_of(Picture picture) {
-  return recording.pictures.try_emplace(std::move(picture), recording.pictures.size()).first->second;
+  auto [entry, is_new] = recording.pictures.try_emplace(std::move(picture), recording.pictures.size());
+  if (is_new) recorded_bytes_ += bytes_kept(entry->first);
+  return entry->second;
 }
 
 // A caller may be half way through releasing its stack, so only values known to be alive are taken from it.
@@ -234,7 +248,11 @@ void Recorder::take_step(Thread& t, Frame* frame) {
     if (find_block(*object)->born_at != kBeforeWatching) mortal_[object] = serial;
   }
   if (next.starts_line) line_started_at_ = static_cast<int>(recording.steps.size());
-  recording.steps.push_back(std::exchange(next, {}));
+  recorded_bytes_ += bytes_kept(recording.steps.emplace_back(std::exchange(next, {})));
+}
+
+Result<void> Recorder::count_memory(Thread& t) {
+  return t.heap.is_limited() ? t.reserve(memory_, recorded_bytes_ - memory_.size()) : Result<void>();
 }
 
 }  // namespace imugi::trace

@@ -52,6 +52,8 @@ class Recorder final : public Heap::Observer {
   void add_code(Code& code, std::string_view marshalled);
   // `frame` is at a Trace instruction of known code, or null after the program's end.
   void take_step(Thread& t, Frame* frame);
+  // Counts what the recording has gained against the limit on memory.
+  Result<void> count_memory(Thread& t);
 
   void allocated(void* address, size_t size) override;
   void freed(void* address) override;
@@ -83,6 +85,8 @@ class Recorder final : public Heap::Observer {
   Interpreter& interpreter_;
   Ref<Dict> globals_;
   std::unordered_map<void*, Block> blocks_;
+  size_t recorded_bytes_ = 0;  // An estimate.
+  Heap::Reservation memory_;
   bool has_heard_ = false;
   Serial last_serial_ = kNoObject;
   int line_started_at_ = 0;

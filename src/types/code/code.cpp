@@ -57,6 +57,7 @@ Result<void> lay_out_slots(Thread& t, Code& code, Tuple& locals, Tuple& cells, T
   Ref<List> names = TRY(List::from_items(t, locals.span()));
   std::string kinds(locals.size, local_kind::kLocal);
   for (Object* cell : cells) {
+    TRY(t.charge());
     const auto* local = std::find_if(locals.begin(), locals.end(),
                                      [&](Object* name) { return name->as<Str>().equals(cell->as<Str>()); });
     if (local != locals.end()) {
@@ -184,6 +185,8 @@ Result<Ref<Bytes>> line_increments(Thread& t, Code& self) {
   };
   int offset = 0, line = self.first_line;
   for (PositionReader reader(self.line_table->span(), line); auto entry = reader.next();) {
+    if (table.failed()) break;
+    TRY(t.charge());
     if (entry->position.line == -1 || entry->position.line == line) continue;
     int64_t bytes = entry->start * 2 - offset, lines = int64_t{entry->position.line} - line;
     for (; bytes > 255; bytes -= 255) add(255, 0);
@@ -210,6 +213,7 @@ Result<bool> same_constant(Thread& t, Object& a, Object& b) {
     }
   } else if (a.type == t.types.frozenset) {
     for (size_t i = 0; SetEntry* mine = a.as<Set>().next(i);) {
+      TRY(t.charge());
       for (size_t j = 0; SetEntry* other = b.as<Set>().next(j);) {
         if (mine->hash == other->hash && TRY(same_or_equal(t, *mine->key, *other->key)) &&
             !TRY(same_constant(t, *mine->key, *other->key)))

@@ -1,3 +1,4 @@
+// Reading the marshal format. The data may be damaged, so every size, reference and part of a code object is checked.
 #include <bit>
 
 #include "base/float_text.h"

@@ -1,3 +1,4 @@
+// Writing the marshal format.
 #include <algorithm>
 #include <unordered_map>
 
@@ -7,6 +8,7 @@
 #include "object/bytes_builder.h"
 #include "object/characters.h"
 #include "object/code.h"
+#include "types/charge.h"
 #include "types/code/marshal.h"
 #include "types/int/arithmetic.h"
 #include "types/set/set.h"
@@ -71,7 +73,8 @@ class MarshalWriter {
       if (!is_new) return start_sized(Tag::Reference, entry->second);
       remember_ = kMarshalRemember;
     }
-    TRY(t.charge());
+    TRY(charge_without_signals(t));
+    if (out_.failed()) return t.raise_no_memory();
     ++depth_;
     TRY(write_contents(value));
     --depth_;

@@ -11,7 +11,6 @@
 #include "object/frame.h"
 #include "object/interpreter.h"
 #include "object/number.h"
-#include "object/tracked_objects.h"
 #include "object/tuple.h"
 #include "types/code/code.h"
 #include "types/set/set.h"
@@ -146,7 +145,7 @@ class CodeSearch {
     }
     if (found_ != nullptr) return found_;
     Visitor holders([](Object& holder, void* visit) { traverse(holder, *static_cast<Visitor*>(visit)); }, &edges);
-    visit_tracked_objects(t_.collector, holders);
+    t_.collector.visit_all(holders);
     return found_;
   }
 

@@ -1,3 +1,4 @@
+// Finding a codec or an error handler by its name, and running it.
 #include <string>
 
 #include "base/ascii.h"

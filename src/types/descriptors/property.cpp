@@ -27,7 +27,8 @@ Result<void> initialize_property(Thread& t, Property& self, Object& getter, Obje
 }
 
 Failure raise_missing_function(Thread& t, Property& self, Object& instance, const char* role) {
-  Repr owner{*instance.type->qualified_name};
+  Ref<Str> class_name = retain(instance.type->qualified_name);  // The repr of the name may rename the class.
+  Repr owner{*class_name};
   if (!self.name) return t.raise(exc::AttributeError, "property of {} object has no {}", owner, role);
   return t.raise(exc::AttributeError, "property {} of {} object has no {}", Repr{*retain(self.name)}, owner, role);
 }

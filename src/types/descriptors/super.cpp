@@ -38,7 +38,10 @@ Result<void> aim_super_from_caller(Thread& t, Super& self) {
   if (first == nullptr) return t.raise(exc::RuntimeError, "super(): arg[0] deleted");
   for (int i = 0; i < code.free_count; ++i) {
     if (!(*code.slot_names)[code.slot_count() - code.free_count + i].as<Str>().equals("__class__")) continue;
-    Object* cls = (*frame->function->closure)[i].as<Cell>().value.get();
+    Tuple* closure = frame->function->closure.get();  // Hand-made bytecode can give a function any.
+    if (closure == nullptr || i >= closure->size || !is<Cell>((*closure)[i]))
+      return t.raise(exc::RuntimeError, "super(): bad __class__ cell");
+    Object* cls = (*closure)[i].as<Cell>().value.get();
     if (cls == nullptr) return t.raise(exc::RuntimeError, "super(): empty __class__ cell");
     if (!is<Type>(*cls)) return t.raise(exc::RuntimeError, "super(): __class__ is not a type ({})", *cls->type);
     return aim_super(t, self, retain(cls->as<Type>()), retain(first));

@@ -1,7 +1,6 @@
 // Exception groups, and the splitting and merging that `except*` does.
-#include <unordered_set>
-
 #include <algorithm>
+#include <unordered_set>
 
 #include "object/code.h"
 #include "object/interpreter.h"
@@ -79,6 +78,7 @@ Result<ExceptionSplit> split_by(Thread& t, Object& exception, const Matches& mat
   if (group == nullptr) return ExceptionSplit{t.none(), t.or_none(wants_rest ? &exception : nullptr)};
   Recursion level(t);
   TRY(level.check(" in exceptiongroup_split_recursive"));
+  TRY(t.charge(group->exceptions().size));  // Groups that share their parts can take exponential time.
   Ref<List> matching = TRY(List::make(t));
   Ref<List> others = TRY(List::make(t));
   for (Object* member : group->exceptions()) {
@@ -181,6 +181,7 @@ Result<Ref<>> prepare_reraise_star(Thread& t, Object& original, List& raised) {
   // What was re-raised goes back into the shape of the original group.
   std::unordered_set<Object*> leaves;
   while (!pending.empty()) {
+    TRY(t.charge());
     Object* exception = pending.back();
     pending.pop_back();
     ExceptionGroup* group = as_group(t, *exception);

@@ -1,8 +1,10 @@
 // BaseException, the exceptions that add a field or two, and the table of them all.
 #include "object/interpreter.h"
 #include "object/str_builder.h"
+#include "object/type_setup.h"
 #include "types/exceptions/docs.h"
 #include "types/exceptions/parts.h"
+#include "types/names.h"
 #include "types/sequence.h"
 
 namespace imugi {
@@ -26,8 +28,7 @@ namespace {
 
 Result<Ref<Str>> exception_repr(Thread& t, Exception& self) {
   Ref<Tuple> args = retain(self.args ? *self.args : *t.singletons.empty_tuple);
-  std::string_view name = self.type->name();
-  name.remove_prefix(name.rfind('.') + 1);
+  std::string_view name = short_type_name(self);
   return args->size == 1 ? Str::format(t, "{}({})", name, Repr{(*args)[0]}) : Str::format(t, "{}{}", name, Repr{*args});
 }
 
@@ -39,9 +40,8 @@ Result<void> set_exception_state(Thread& t, Exception& self, Object& state) {
   if (t.is_none(state)) return {};
   if (!is<Dict>(state)) return t.raise(exc::TypeError, "state is not a dictionary");
   for (Size position = 0; DictEntry* entry = state.as<Dict>().next(position);) {
-    if (!is<Str>(*entry->key))
-      return t.raise(exc::TypeError, "attribute name must be string, not '{}'", *entry->key->type);
-    TRY(set_attribute(t, self, *retain(entry->key->as<Str>()), retain(entry->value).get()));
+    Ref<Str> name = retain(TRY(attribute_name(t, *entry->key)));
+    TRY(set_attribute(t, self, *name, retain(entry->value).get()));
   }
   return {};
 }
@@ -135,13 +135,13 @@ constexpr TypeSpec kBaseExceptionParts = {
     .accessors = kBaseExceptionAccessors,
 };
 
-template <class Layout, auto Init>
+template <class Layout, auto Init, auto ToText = nullptr>
 constexpr TypeSpec parts_with_fields(Table<Accessor> accessors) {
   return {.layout = layout_of<Layout>(),
           .slots =
               [](Slots& s) {
-                s.construct = construct_exception<Layout>;
                 s.init = slot<Init>;
+                if constexpr (!std::is_null_pointer_v<decltype(ToText)>) s.str = ToText;
               },
           .accessors = accessors};
 }
@@ -207,6 +207,11 @@ Result<Ref<>> key_error_text(Thread& t, Exception& self) {
   return repr(t, *retain((*self.args)[0]));
 }
 
+void fill_key_error_slots(Slots& s) {
+  s.init = init_base_exception;
+  s.str = slot<key_error_text>;
+}
+
 constexpr Accessor kStopIterationAccessors[] = {writable_member<&StopIterationException::value>("value")};
 constexpr Accessor kSystemExitAccessors[] = {exception_field<0>("code")};
 constexpr Accessor kNameErrorAccessors[] = {exception_field<0>("name")};
@@ -219,7 +224,6 @@ constexpr TypeSpec kImportErrorParts = {
     .layout = layout_of<ImportErrorException>(),
     .slots =
         [](Slots& s) {
-          s.construct = construct_exception<ImportErrorException>;
           s.init = slot<init_import_error>;
           s.str = slot<import_error_text>;
         },
@@ -227,29 +231,40 @@ constexpr TypeSpec kImportErrorParts = {
     .accessors = kImportErrorAccessors,
 };
 
-constexpr TypeSpec parts_of(exc id) {
+constexpr TypeSpec parts_of(exc id, const TypeSpec& otherwise) {
   switch (id) {
     case exc::BaseException: return kBaseExceptionParts;
     case exc::StopIteration:
       return parts_with_fields<StopIterationException, init_stop_iteration>(kStopIterationAccessors);
     case exc::SystemExit: return parts_with_fields<SystemExitException, init_system_exit>(kSystemExitAccessors);
-    case exc::NameError: return parts_with_fields<NameErrorException, init_name_error>(kNameErrorAccessors);
+    case exc::NameError:
+      return parts_with_fields<NameErrorException, init_name_error, base_exception_text>(kNameErrorAccessors);
     case exc::AttributeError:
-      return parts_with_fields<AttributeErrorException, init_attribute_error>(kAttributeErrorAccessors);
+      return parts_with_fields<AttributeErrorException, init_attribute_error, base_exception_text>(
+          kAttributeErrorAccessors);
     case exc::ImportError: return kImportErrorParts;
-    case exc::KeyError: return {.slots = [](Slots& s) { s.str = slot<key_error_text>; }};
+    case exc::KeyError: return {.slots = fill_key_error_slots};
     case exc::OSError: return kOSErrorParts;
     case exc::SyntaxError: return kSyntaxErrorParts;
     case exc::BaseExceptionGroup: return kExceptionGroupParts;
     case exc::UnicodeEncodeError: return unicode_error_parts<UnicodeAction::Encode>();
     case exc::UnicodeDecodeError: return unicode_error_parts<UnicodeAction::Decode>();
     case exc::UnicodeTranslateError: return unicode_error_parts<UnicodeAction::Translate>();
-    default: return {};
+    default: return otherwise;
   }
 }
 
+// An exception that adds nothing still has an __init__ in its own dict, and a __new__ too if it has no fields. So in
+// `class E(ValueError, Other)` they hide those of Other, even though Other comes before Exception in the MRO.
+template <exc kBase>
+void repeat_base_slots(Slots& s) {
+  s.init = own_slots(exception_spec(kBase)).init;
+  if (s.init == init_base_exception) s.construct = construct_exception<Exception>;
+}
+
+template <exc kBase>
 constexpr TypeSpec describe_exception(exc id, const char* name, const TypeSpec* base) {
-  TypeSpec spec = parts_of(id);
+  TypeSpec spec = parts_of(id, {.slots = repeat_base_slots<kBase>});
   spec.name = name;
   spec.doc = exception_doc(id);
   spec.base = id == exc::BaseException ? nullptr : base;
@@ -258,7 +273,7 @@ constexpr TypeSpec describe_exception(exc id, const char* name, const TypeSpec* 
 }
 
 #define IMUGI_DESCRIBE(name, base) \
-  describe_exception(exc::name, #name, &kExceptionSpecs[static_cast<size_t>(exc::base)]),
+  describe_exception<exc::base>(exc::name, #name, &kExceptionSpecs[static_cast<size_t>(exc::base)]),
 constexpr TypeSpec kExceptionSpecs[static_cast<size_t>(exc::kCount)] = {IMUGI_EXCEPTIONS(IMUGI_DESCRIBE)};
 #undef IMUGI_DESCRIBE
 

@@ -9,10 +9,13 @@ namespace imugi {
 Result<void> init_base_exception(Thread& t, Object& self, const Args& args);
 Result<Ref<>> base_exception_text(Thread& t, Object& self);
 
+// A layout whose own fields all start as zero inherits construct_exception<Exception>, so that Exception.__new__ can
+// make it.
 template <class Layout>
 Result<Ref<>> construct_exception(Thread& t, Type& type, const Args& args) {
+  Ref<Tuple> values = TRY(Tuple::from_items(t, {args.values, static_cast<size_t>(args.count)}));
   Ref<Layout> self = TRY(allocate<Layout>(t, type));
-  self->args = TRY(Tuple::from_items(t, {args.values, static_cast<size_t>(args.count)}));
+  self->args = std::move(values);
   return self;
 }
 

@@ -96,7 +96,6 @@ constexpr Accessor unicode_error_bound(const char* name) {
 }  // namespace
 
 void fill_syntax_error_slots(Slots& s) {
-  s.construct = construct_exception<SyntaxError>;
   s.init = slot<init_syntax_error>;
   s.str = slot<syntax_error_text>;
 }
@@ -114,7 +113,7 @@ constinit const Accessor kSyntaxErrorAccessors[] = {
 
 template <UnicodeAction kAction>
 void fill_unicode_error_slots(Slots& s) {
-  s.construct = construct_exception<UnicodeError>;
+  s.construct = construct_exception<Exception>;
   s.init = slot<init_unicode_error<kAction>>;
   s.str = slot<unicode_error_text<kAction>>;
 }

@@ -1,3 +1,4 @@
+// float.hex() and float.fromhex().
 #include <algorithm>
 #include <bit>
 #include <cfloat>

@@ -8,15 +8,12 @@
 #include "base/unicode.h"
 #include "object/characters.h"
 #include "types/bytes/bytes.h"
+#include "types/codecs/coders.h"
 #include "types/format/format.h"
 #include "types/int/text.h"
 
 namespace imugi {
 namespace {
-
-Result<Ref<Str>> latin1_text(Thread& t, std::string_view bytes) {
-  return Str::from_characters(t, reinterpret_cast<const uint8_t*>(bytes.data()), std::ssize(bytes));
-}
 
 Result<Ref<Bytes>> latin1_bytes(Thread& t, Str& text) {
   return Bytes::make(t, {text.data<char>(), static_cast<size_t>(text.size)});
@@ -230,12 +227,12 @@ class PercentFormatter {
   }
 
   Result<Ref<Str>> bytes_as_text(Object& value) {
-    if (is_bytes_or_bytearray(value)) return latin1_text(t, bytes_in(value));
+    if (is_bytes_or_bytearray(value)) return decode_latin1(t, bytes_in(value));
     if (!has_buffer(value) && value.type->lookup(t, "__bytes__") == nullptr) {
       return t.raise(exc::TypeError,
                      "%b requires a bytes-like object, or an object that implements __bytes__, not '{}'", *value.type);
     }
-    return latin1_text(t, TRY(bytes_of_object(t, value))->view());
+    return decode_latin1(t, TRY(bytes_of_object(t, value))->view());
   }
 
   Thread& t;
@@ -257,7 +254,7 @@ Result<Ref<Str>> percent_format_str(Thread& t, Str& format, Object& values) {
 }
 
 Result<Ref<Bytes>> percent_format_bytes(Thread& t, std::string_view format, Object& values) {
-  Ref<Str> text = TRY(latin1_text(t, format));
+  Ref<Str> text = TRY(decode_latin1(t, format));
   return latin1_bytes(t, *TRY(PercentFormatter(t, *text, values, true).run()));
 }
 

@@ -86,10 +86,11 @@ Result<Ref<>> throw_into_delegate(Thread& t, Generator& generator, Ref<> delegat
     return result;
   });
   if (yielded) return yielded;
-  method = nullptr;  // The frame's reference is to be the last, so that the delegate dies as the frame moves on.
-  delegate = nullptr;
+  method = nullptr;
   Ref<> returned = take_return_value(t).or_null();
-  generator.delegate_finished = static_cast<bool>(returned);
+  // The __del__ of the method or of the StopIteration may have moved the generator on.
+  generator.delegate_finished = returned && delegate_of(t, generator) == delegate.get();
+  delegate = nullptr;  // The frame's reference is to be the last, so that the delegate dies as the frame moves on.
   return step(t, generator, returned.get());
 }
 

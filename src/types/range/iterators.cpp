@@ -34,7 +34,7 @@ Result<Ref<Tuple>> word_iterator_reduce(Thread& t, RangeIterator& self) {
 
 Result<void> word_iterator_skip(Thread& t, RangeIterator& self, Object& state) {
   int64_t count = std::clamp<int64_t>(TRY(to_int64(t, state)), 0, self.remaining);
-  self.next += count * self.step;
+  self.next = static_cast<int64_t>(self.next + static_cast<uint64_t>(count) * self.step);  // Only the sum fits.
   self.remaining -= count;
   return {};
 }
@@ -56,14 +56,14 @@ Result<void> large_iterator_skip(Thread& t, LargeRangeIterator& self, Int& given
   if (given.is_negative()) return {};
   Ref<Int> count = TRY(Int::exact(t, given));
   if (TRY(is_below(t, *self.remaining, *count))) count = retain(self.remaining);
-  Ref<Int> next = TRY(progress(t, *self.next, *count, *self.step));
+  Ref<Int> next = TRY(progress(t, *retain(self.next), *count, *self.step));
   self.remaining = TRY(compute(t, *self.remaining, BinaryOp::Subtract, *count));
   self.next = std::move(next);
   return {};
 }
 
 Maybe large_iterator_next(Thread& t, LargeRangeIterator& self) {
-  if (self.remaining->size == 0) return nullptr;
+  if (self.remaining->size <= 0) return nullptr;
   Ref<> value = retain(self.next);
   TRY(large_iterator_skip(t, self, Int::cached(t, 1)));
   return value;
@@ -72,7 +72,7 @@ Maybe large_iterator_next(Thread& t, LargeRangeIterator& self) {
 Int& large_values_left(Thread&, LargeRangeIterator& self) { return *self.remaining; }
 
 Result<Ref<Tuple>> large_iterator_reduce(Thread& t, LargeRangeIterator& self) {
-  return reduce_range_iterator(t, *self.next, *self.step, *self.remaining);
+  return reduce_range_iterator(t, *retain(self.next), *self.step, *retain(self.remaining));
 }
 
 constexpr Method kLargeIteratorMethods[] = {

@@ -1,11 +1,10 @@
-// The methods of str that look for other text: finding, splitting, stripping and replacing.
+// What is particular to str in the methods of text/search_methods.h.
 
 #include "base/unicode.h"
-#include "bind/bind.h"
 #include "object/interpreter.h"
 #include "object/vector.h"
 #include "types/str/methods.h"
-#include "types/text/algorithms.h"
+#include "types/text/search_methods.h"
 
 namespace imugi {
 namespace {
@@ -33,11 +32,11 @@ class Widened {
 bool can_contain(Str& text, Str& needle) { return needle.character_bound() <= text.character_bound(); }
 
 // The parameter of the methods whose complaint names neither them nor it.
-struct Needle {
+struct StrNeedle {
   Str* text;
-  static Result<Needle> convert(Thread& t, Object& argument, Where) {
+  static Result<StrNeedle> convert(Thread& t, Object& argument, Where) {
     if (!is<Str>(argument)) return t.raise(exc::TypeError, "must be str, not {}", *argument.type);
-    return Needle{&argument.as<Str>()};
+    return StrNeedle{&argument.as<Str>()};
   }
 };
 
@@ -46,91 +45,6 @@ auto substring_maker(Thread& t, Str& self) {
 }
 
 constexpr auto kIsSpace = [](char32_t c) { return unicode::is_space(c); };
-
-template <Search kSearch>
-Result<Size> str_search(Thread& t, Str& self, Needle needle, Bound start, Bound end) {
-  if (!can_contain(self, *needle.text)) return kSearch == Search::Count ? 0 : -1;
-  return self.with_characters([&]<class Char>(Char* data) -> Result<Size> {
-    Widened<Char> wide;
-    return text::search_window<kSearch, Char>(data, Window(self.size, start, end), TRY(wide.of(t, *needle.text)));
-  });
-}
-
-template <Search kSearch>
-Result<Size> str_index(Thread& t, Str& self, Needle needle, Bound start, Bound end) {
-  Size position = TRY(str_search<kSearch>(t, self, needle, start, end));
-  if (position < 0) return t.raise(exc::ValueError, "substring not found");
-  return position;
-}
-
-bool has_affix(Str& self, Str& affix, Window window, Side side) {
-  if (window.size < affix.size) return false;
-  if (affix.size == 0) return true;
-  Size offset = window.start + (side == Side::Left ? 0 : window.size - affix.size);
-  if (self[offset] != affix[0]) return false;
-  if (self.width == affix.width) {
-    return affix.size == 1 ||
-           std::memcmp(self.storage + offset * self.width, affix.storage, affix.size * self.width) == 0;
-  }
-  for (Size i = 1; i < affix.size; ++i) {
-    if (self[offset + i] != affix[i]) return false;
-  }
-  return true;
-}
-
-template <Side kSide>
-Result<bool> str_has_affix(Thread& t, Str& self, Object& affixes, Bound start, Bound end) {
-  const char* name = kSide == Side::Left ? "startswith" : "endswith";
-  Window window(self.size, start, end);
-  if (is<Str>(affixes)) return has_affix(self, affixes.as<Str>(), window, kSide);
-  if (!is<Tuple>(affixes))
-    return t.raise(exc::TypeError, "{} first arg must be str or a tuple of str, not {}", name, *affixes.type);
-  for (Object* affix : affixes.as<Tuple>()) {
-    if (!is<Str>(*affix))
-      return t.raise(exc::TypeError, "tuple for {} must only contain str, not {}", name, *affix->type);
-    if (has_affix(self, affix->as<Str>(), window, kSide)) return true;
-    TRY(t.charge(0));
-  }
-  return false;
-}
-
-template <Side kSide>
-Result<Ref<Str>> str_remove_affix(Thread& t, Str& self, Str& affix) {
-  Size removed = has_affix(self, affix, Window(self.size, {}, {}), kSide) ? affix.size : 0;
-  return kSide == Side::Left ? Str::substring(t, self, removed, self.size)
-                             : Str::substring(t, self, 0, self.size - removed);
-}
-
-template <Side kSide>
-Result<Ref<Str>> str_strip(Thread& t, Str& self, Object& characters) {
-  if (!t.is_none(characters) && !is<Str>(characters)) {
-    return t.raise(exc::TypeError, "{}strip arg must be None or str",
-                   kSide == Side::Left    ? "l"
-                   : kSide == Side::Right ? "r"
-                                          : "");
-  }
-  auto is_listed = [&](char32_t c) {
-    if (t.interpreter.is_stopped()) return false;
-    return with_span(characters.as<Str>(),
-                     [c](auto listed) { return std::find(listed.begin(), listed.end(), c) != listed.end(); });
-  };
-  auto [start, end] = with_span(self, [&](auto span) {
-    return t.is_none(characters) ? text::strip(span, kSide, kIsSpace) : text::strip(span, kSide, is_listed);
-  });
-  TRY(t.charge(0));
-  return Str::substring(t, self, start, end);
-}
-
-template <Search kSearch>
-Result<Ref<Tuple>> str_partition(Thread& t, Str& self, Needle separator) {
-  if (separator.text->size == 0) return t.raise(exc::ValueError, "empty separator");
-  Size position = TRY(str_search<kSearch>(t, self, separator, {}, {}));
-  Str& empty = *t.singletons.empty_str;
-  if (position < 0) return kSearch == Search::First ? tuple_of(t, self, empty, empty) : tuple_of(t, empty, empty, self);
-  Ref<Str> before = TRY(Str::substring(t, self, 0, position));
-  Ref<Str> after = TRY(Str::substring(t, self, position + separator.text->size, self.size));
-  return tuple_of(t, std::move(before), *separator.text, std::move(after));
-}
 
 Result<Ref<List>> split_from(Thread& t, Str& self, Object& separator, Size limit, bool from_right) {
   if (limit < 0) limit = -1;
@@ -150,68 +64,112 @@ Result<Ref<List>> split_from(Thread& t, Str& self, Object& separator, Size limit
   });
 }
 
-template <bool kFromRight>
-Result<Ref<List>> str_split(Thread& t, Str& self, Object& separator, Size limit) {
-  return split_from(t, self, separator, limit, kFromRight);
-}
+struct StrTraits {
+  using Self = Str;
+  using Needle = StrNeedle;
+  using Affix = Str&;
+  static constexpr const char* kNotFound = "substring not found";
+  static constexpr const char* kStrip = "strip($self, chars=None, /)";
+  static constexpr const char* kLeftStrip = "lstrip($self, chars=None, /)";
+  static constexpr const char* kRightStrip = "rstrip($self, chars=None, /)";
+  static constexpr auto& part = Str::substring;
+  static constexpr auto& replace = str_replace;
 
-Result<Ref<List>> str_split_lines(Thread& t, Str& self, int keep_ends) {
-  auto is_break = [](char32_t c) { return (c < ' ' || c >= 0x85) && unicode::is_line_break(c); };
-  return with_span(
-      self, [&](auto span) { return text::split_lines(t, span, keep_ends != 0, is_break, substring_maker(t, self)); });
-}
+  template <Search kSearch>
+  static Result<Size> search(Thread& t, Str& self, Needle needle, Bound start, Bound end) {
+    if (!can_contain(self, *needle.text)) return kSearch == Search::Count ? 0 : -1;
+    return self.with_characters([&]<class Char>(Char* data) -> Result<Size> {
+      Widened<Char> wide;
+      return text::search_window<kSearch, Char>(data, Window(self.size, start, end), TRY(wide.of(t, *needle.text)));
+    });
+  }
 
-constexpr Method kStrSearchMethods[] = {
-    method<str_search<Search::First>>("find(sub[, start[, end]])",
-                                      "Return where sub first occurs within [start:end], or -1."),
-    method<str_search<Search::Last>>("rfind(sub[, start[, end]])",
-                                     "Return where sub last occurs within [start:end], or -1."),
-    method<str_search<Search::Count>>("count(sub[, start[, end]])",
-                                      "Count the separate occurrences of sub within [start:end]."),
-    method<str_index<Search::First>>("index(sub[, start[, end]])",
-                                     "Return where sub first occurs within [start:end], or raise ValueError."),
-    method<str_index<Search::Last>>("rindex(sub[, start[, end]])",
-                                    "Return where sub last occurs within [start:end], or raise ValueError."),
-    method<str_has_affix<Side::Left>>(
-        "startswith(prefix[, start[, end]])",
-        "Tell whether [start:end] begins with the prefix, or with one of a tuple of them."),
-    method<str_has_affix<Side::Right>>(
-        "endswith(suffix[, start[, end]])",
-        "Tell whether [start:end] ends with the suffix, or with one of a tuple of them."),
-    method<str_remove_affix<Side::Left>>("removeprefix($self, prefix, /)",
-                                         "Return a copy without this prefix, if it is there."),
-    method<str_remove_affix<Side::Right>>("removesuffix($self, suffix, /)",
-                                          "Return a copy without this suffix, if it is there."),
-    method<str_strip<Side::Both>>("strip($self, chars=None, /)",
-                                  "Cut white space, or else any of the given characters, from both ends."),
-    method<str_strip<Side::Left>>("lstrip($self, chars=None, /)",
-                                  "Cut white space, or else any of the given characters, from the start."),
-    method<str_strip<Side::Right>>("rstrip($self, chars=None, /)",
-                                   "Cut white space, or else any of the given characters, from the end."),
-    method<str_partition<Search::First>>("partition($self, sep, /)",
-                                         "Return (before, separator, after) for the first separator."),
-    method<str_partition<Search::Last>>("rpartition($self, sep, /)",
-                                        "Return (before, separator, after) for the last separator."),
-    method<str_split<false>>("split($self, /, sep=None, maxsplit=-1)",
-                             "List the parts between separators, or between runs of white space."),
-    method<str_split<true>>("rsplit($self, /, sep=None, maxsplit=-1)",
-                            "List the parts as split() does, counting maxsplit from the end."),
-    method<str_split_lines>("splitlines($self, /, keepends=False)",
-                            "List the lines, with their endings if keepends is true."),
-    method<str_replace>("replace($self, old, new, count=-1, /)",
-                        "Return a copy with new in the place of old, at most count times."),
+  static bool has_affix(Str& self, Str& affix, Window window, Side side) {
+    if (window.size < affix.size) return false;
+    if (affix.size == 0) return true;
+    Size offset = window.start + (side == Side::Left ? 0 : window.size - affix.size);
+    if (self[offset] != affix[0]) return false;
+    if (self.width == affix.width) {
+      return affix.size == 1 ||
+             std::memcmp(self.storage + offset * self.width, affix.storage, affix.size * self.width) == 0;
+    }
+    for (Size i = 1; i < affix.size; ++i) {
+      if (self[offset + i] != affix[i]) return false;
+    }
+    return true;
+  }
+
+  template <Side kSide>
+  static Result<bool> has_any_affix(Thread& t, Str& self, Object& affixes, Bound start, Bound end) {
+    const char* name = kSide == Side::Left ? "startswith" : "endswith";
+    Window window(self.size, start, end);
+    if (is<Str>(affixes)) return has_affix(self, affixes.as<Str>(), window, kSide);
+    if (!is<Tuple>(affixes))
+      return t.raise(exc::TypeError, "{} first arg must be str or a tuple of str, not {}", name, *affixes.type);
+    for (Object* affix : affixes.as<Tuple>()) {
+      if (!is<Str>(*affix))
+        return t.raise(exc::TypeError, "tuple for {} must only contain str, not {}", name, *affix->type);
+      if (has_affix(self, affix->as<Str>(), window, kSide)) return true;
+      TRY(t.charge(0));
+    }
+    return false;
+  }
+
+  template <Side kSide>
+  static Result<Ref<Str>> strip(Thread& t, Str& self, Object& characters) {
+    if (!t.is_none(characters) && !is<Str>(characters)) {
+      return t.raise(exc::TypeError, "{}strip arg must be None or str",
+                     kSide == Side::Left    ? "l"
+                     : kSide == Side::Right ? "r"
+                                            : "");
+    }
+    auto is_listed = [&](char32_t c) {
+      if (t.interpreter.is_stopped()) return false;
+      return with_span(characters.as<Str>(),
+                       [c](auto listed) { return std::find(listed.begin(), listed.end(), c) != listed.end(); });
+    };
+    auto [start, end] = with_span(self, [&](auto span) {
+      return t.is_none(characters) ? text::strip(span, kSide, kIsSpace) : text::strip(span, kSide, is_listed);
+    });
+    TRY(t.charge(0));
+    return Str::substring(t, self, start, end);
+  }
+
+  template <Search kSearch>
+  static Result<Ref<Tuple>> partition(Thread& t, Str& self, Needle separator) {
+    if (separator.text->size == 0) return t.raise(exc::ValueError, "empty separator");
+    Size position = TRY(search<kSearch>(t, self, separator, {}, {}));
+    Str& empty = *t.singletons.empty_str;
+    if (position < 0)
+      return kSearch == Search::First ? tuple_of(t, self, empty, empty) : tuple_of(t, empty, empty, self);
+    Ref<Str> before = TRY(Str::substring(t, self, 0, position));
+    Ref<Str> after = TRY(Str::substring(t, self, position + separator.text->size, self.size));
+    return tuple_of(t, std::move(before), *separator.text, std::move(after));
+  }
+
+  template <bool kFromRight>
+  static Result<Ref<List>> split(Thread& t, Str& self, Object& separator, Size limit) {
+    return split_from(t, self, separator, limit, kFromRight);
+  }
+
+  static Result<Ref<List>> split_lines(Thread& t, Str& self, int keep_ends) {
+    auto is_break = [](char32_t c) { return (c < ' ' || c >= 0x85) && unicode::is_line_break(c); };
+    return with_span(self, [&](auto span) {
+      return text::split_lines(t, span, keep_ends != 0, is_break, substring_maker(t, self));
+    });
+  }
 };
 
 }  // namespace
 
-Table<Method> str_search_methods() { return kStrSearchMethods; }
+Table<Method> str_search_methods() { return text::kSearchMethods<StrTraits>; }
 
 Result<bool> str_contains(Thread& t, Str& haystack, Str& needle) {
   if (haystack.width == 1 && needle.width == 1) {
     Characters<uint8_t> text(haystack.data(), haystack.size), wanted(needle.data(), needle.size);
     return (needle.size == 1 ? search::find_char(text, wanted[0]) : search::find(text, wanted)) != search::kNotFound;
   }
-  return TRY(str_search<Search::First>(t, haystack, {&needle}, {}, {})) >= 0;
+  return TRY(StrTraits::search<Search::First>(t, haystack, {&needle}, {}, {})) >= 0;
 }
 
 Result<Ref<Str>> str_replace(Thread& t, Str& self, Str& old, Str& replacement, Size limit) {

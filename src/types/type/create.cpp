@@ -19,7 +19,9 @@ namespace {
 constexpr int kFirstSlack = 30;
 
 WeakReference* first_weak_reference(Thread&, Object& self) {
-  return weak_list(self) != nullptr ? weak_list(self)->first : nullptr;
+  WeakReference* first = weak_list(self) != nullptr ? weak_list(self)->first : nullptr;
+  while (first != nullptr && first->refcount == 0) first = first->next;  // Those are being destroyed.
+  return first;
 }
 
 constexpr Accessor kWeakReferenceAccessor = getter<first_weak_reference>("__weakref__");

@@ -7,6 +7,7 @@
 #include "object/str_builder.h"
 #include "object/type_setup.h"
 #include "object/vector.h"
+#include "types/charge.h"
 #include "types/type/create.h"
 #include "types/type/slot_dispatch.h"
 
@@ -124,7 +125,7 @@ Result<Ref<List>> linearize(Thread& t, Type& type) {
   Vector<std::span<Object* const>> orders;
   for (Object* const& entry : *type.bases) {
     Type& base = entry->as<Type>();
-    if (t.is_stoppable) TRY(t.charge());
+    if (t.is_stoppable) TRY(charge_without_signals(t));
     if (!base.mro) return t.raise(exc::TypeError, "Cannot extend an incomplete type '{}'", base);
     if (std::find(&entry + 1, type.bases->end(), entry) != type.bases->end())
       return t.raise(exc::TypeError, "duplicate base class {}", *base.name_object);
@@ -143,7 +144,7 @@ Result<Ref<List>> linearize(Thread& t, Type& type) {
   while (!std::all_of(orders.begin(), orders.end(), [](auto order) { return order.empty(); })) {
     auto* chosen = std::find_if(orders.begin(), orders.end(),
                                 [&](auto order) { return !order.empty() && !is_in_a_tail(order[0]); });
-    if (t.is_stoppable) TRY(t.charge(orders.size()));
+    if (t.is_stoppable) TRY(charge_without_signals(t, orders.size()));
     if (chosen == orders.end()) return raise_inconsistent(t, orders);
     Object* next = chosen->front();
     TRY(result->append(t, retain(next)));
@@ -162,8 +163,9 @@ Result<void> assign_mro(Thread& t, Type& type) {
   for (Object* entry : *mro) {
     if (!is<Type>(*entry)) return t.raise(exc::TypeError, "mro() returned a non-class ('{}')", *entry->type);
     if (entry->as<Type>().has(type_flag::kForeignMro)) is_custom = true;
-    Type* step = &type;
-    while (is_custom && step != nullptr && step != &solid_base(entry->as<Type>())) step = step->base.get();
+    if (!is_custom) continue;
+    Type *step = &type, *solid = &solid_base(entry->as<Type>());
+    while (step != nullptr && step != solid) step = step->base.get();
     if (step == nullptr)
       return t.raise(exc::TypeError, "mro() returned base with unsuitable layout ('{}')", entry->as<Type>());
   }

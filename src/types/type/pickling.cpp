@@ -1,6 +1,7 @@
 // How any object describes itself to `pickle` and `copy`.
 #include "bind/bind.h"
 #include "object/instance.h"
+#include "types/names.h"
 #include "types/type/introspection.h"
 
 namespace imugi {
@@ -30,8 +31,8 @@ Result<Ref<>> state_of(Thread& t, Object& self, bool must_be_whole) {
   Ref<Dict> members = TRY(Dict::make(t));
   Ref<Tuple> all = TRY(Tuple::from_iterable(t, *names));
   for (Object* name : *all) {
-    if (!is<Str>(*name)) return t.raise(exc::TypeError, "attribute name must be string, not '{}'", *name->type);
-    if (Ref<> value = TRY(find_attribute(t, self, name->as<Str>()))) TRY(members->set(t, *name, std::move(value)));
+    Ref<> value = TRY(find_attribute(t, self, *TRY(attribute_name(t, *name))));
+    if (value) TRY(members->set(t, *name, std::move(value)));
   }
   if (members->size == 0) return state;
   return tuple_of(t, state, members);

@@ -268,8 +268,9 @@ constinit const Slots kDispatchingSlots = make_dispatching_slots();
 
 void update_slots(Thread& t, Type& type) {
   type.slots = type.base->slots;
-  if (type.mro->size == type.base->mro->size + 1 && type.bases->size == 1 && type.type == type.base->type &&
-      !type.has(type_flag::kForeignMro)) {
+  // A base has no MRO yet while its metaclass's mro() is running.
+  if (type.base->mro && type.mro->size == type.base->mro->size + 1 && type.bases->size == 1 &&
+      type.type == type.base->type && !type.has(type_flag::kForeignMro)) {
     for (Size position = 0; DictEntry* entry = type.dict(t).next(position);) {
       if (is<Str>(*entry->key) && entry->key->as<Str>().size > 4 && looks_special(entry->key->as<Str>()))
         update_own_slots_for(t, type, entry->key->as<Str>());

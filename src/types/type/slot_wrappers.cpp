@@ -3,6 +3,7 @@
 #include "bind/bind.h"
 #include "object/type_setup.h"
 #include "types/exceptions/exceptions.h"
+#include "types/names.h"
 #include "types/type/slot_dispatch.h"
 #include "types/type/special_methods.h"
 
@@ -22,11 +23,6 @@ Result<void> check_wrapper_count(Thread& t, SlotForm form, Size count) {
   if (count == wanted) return {};
   return t.raise(exc::TypeError, "{}expected {} argument{}, got {}", wanted == 2 ? " " : "", wanted,
                  wanted == 1 ? "" : "s", count);
-}
-
-Result<Str*> attribute_name(Thread& t, Object& name) {
-  if (!is<Str>(name)) return t.raise(exc::TypeError, "attribute name must be string, not '{}'", *name.type);
-  return &name.as<Str>();
 }
 
 Result<Ref<>> get_through(Thread& t, Descriptor& wrapper, Object& self, Str& name) {

@@ -1,3 +1,4 @@
+// weakref.ref, and the sharing of references and proxies that have no callback.
 #include "bind/bind.h"
 #include "types/generic_alias.h"
 #include "types/weakref/weakref.h"

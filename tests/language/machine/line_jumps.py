@@ -34,3 +34,14 @@ def blocks(log):
 
 for places in (1, 8), (8, 1), (3, 8), (1, 3), (1, 7), (7, 8), (1, 99), (1, -5):
     jump(blocks, *places)
+
+
+def deep_stack(log):
+    max(max(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0),
+        1)
+    pair = [log,
+            log]
+    log.append(pair[0] is log)
+
+
+jump(deep_stack, 2, 4)

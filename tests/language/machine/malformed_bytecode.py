@@ -39,3 +39,14 @@ steps = RESUME, LOAD, ("BUILD_LIST", 0), ("LOAD_CONST", 0), *CALL_OF_ONE, RETURN
 code = sample.__code__.replace(co_code=bytes(byte for name, argument in steps for byte in (opmap[name], argument)),
                                co_stacksize=3)
 assert type(sample)(code, {})("{} {}".format) == "[] None"
+
+# A function made with no closure, whose code never copies one.
+inner = (lambda a: a()).__code__.replace(co_freevars=("__class__",))
+steps = RESUME, ("LOAD_CONST", 0), ("MAKE_FUNCTION", 0), RETURN
+code = sample.__code__.replace(co_code=bytes(byte for name, argument in steps for byte in (opmap[name], argument)),
+                               co_consts=(inner,))
+try:
+    message = type(sample)(code, {})(0)(super)
+except RuntimeError as error:
+    message = str(error)
+assert message == "super(): bad __class__ cell", message

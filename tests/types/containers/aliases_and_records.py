@@ -24,3 +24,4 @@ time.struct_time([1])
 s.tm_year = 1
 """)
 # Not repeatable: typing caches its classes, as in CPython.
+assert repr(None | type(None)) == "<class 'NoneType'>"

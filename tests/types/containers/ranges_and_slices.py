@@ -22,3 +22,7 @@ slice(0, 0, 0).indices(1)
 slice("a").indices(1)
 hash(slice(1))
 """)
+
+wide = iter(range(-2 ** 63, 2 ** 63 - 8, 4))
+wide.__setstate__(2 ** 62 - 10)
+assert next(wide) == 2 ** 63 - 40
