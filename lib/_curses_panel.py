@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from _curses._library import ERR as _ERR, integers as _integers, require as _require
+from _curses._library import ERR as _ERR, coordinates as _coordinates, require as _require
 from _curses._window import window as _Window
 from _libffi import Handle as _Handle
 from _native_library import Library as _Library
@@ -69,7 +69,7 @@ class panel:
         return bool(_lib.panel_hidden(self._address))
 
     def move(self, y: int, x: int, /) -> None:
-        self._run("move", *_integers((y, x)))
+        self._run("move", *_coordinates((y, x)))
 
     def window(self) -> _Window:
         return self._window

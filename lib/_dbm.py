@@ -1,9 +1,9 @@
 """What `dbm.ndbm` is built on: Berkeley DB, whose files Debian's CPython also writes."""
 
 import os as _os
-from _key_value_file import DATUM as _DATUM, KeyValueFile as _KeyValueFile, datum as _datum, datum_bytes, file_name
+from _key_value_file import DATUM as _DATUM, KeyValueFile as _KeyValueFile, datum as _datum, datum_bytes
 from _libffi import Handle as _Handle
-from _native_library import Library as _Library, int_argument, last_errno, text_argument
+from _native_library import Library as _Library, int_argument, last_errno, path_argument, text_argument
 
 library = "Berkeley DB"
 _lib = _Library("_dbm", "libdb-5.3.so", {
@@ -55,7 +55,7 @@ class dbm(_KeyValueFile):
 def open(filename: object, flags: str = "r", mode: int = 0o666, /) -> dbm:
     if text_argument("open", flags, "argument 2") not in _FLAGS:
         raise error("arg 2 to open should be 'r', 'w', 'c', or 'n'")
-    if address := _open(file_name(filename), _FLAGS[flags], int_argument(mode)):
+    if address := _open(path_argument(filename), _FLAGS[flags], int_argument(mode)):
         return dbm._adopt(_lib.own(address, "__db_ndbm_close"))
     number = last_errno()
     raise error(number, _os.strerror(number), filename)

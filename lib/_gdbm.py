@@ -1,9 +1,9 @@
 """What `dbm.gnu` is built on: GNU dbm."""
 
 import os as _os
-from _key_value_file import DATUM as _DATUM, KeyValueFile as _KeyValueFile, datum as _datum, datum_bytes, file_name
+from _key_value_file import DATUM as _DATUM, KeyValueFile as _KeyValueFile, datum as _datum, datum_bytes
 from _libffi import Handle as _Handle, load as _load
-from _native_library import Library as _Library, int_argument, last_errno, text_argument
+from _native_library import Library as _Library, int_argument, last_errno, path_argument, text_argument
 
 _lib = _Library("_gdbm", "libgdbm.so.6", {
     "!PPiiiP": "gdbm_open",
@@ -86,7 +86,7 @@ def open(filename: object, flags: str = "r", mode: int = 0o666, /) -> gdbm:
             raise error(f"Flag '{letter}' is not supported.")
         bits |= _OPTIONS[letter]
     last_errno()
-    if address := _lib.gdbm_open(file_name(filename), 0, bits, int_argument(mode), None):
+    if address := _lib.gdbm_open(path_argument(filename), 0, bits, int_argument(mode), None):
         return gdbm._adopt(_lib.own(address, "gdbm_close"))
     if number := last_errno():
         raise error(number, _os.strerror(number), filename)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
 from _libffi import Handle, address_of, load, read
-from _native_library import TYPE_CHECKING
+from _native_library import TYPE_CHECKING, plain_bytes
 from struct import pack
 from threading import RLock
 
@@ -16,11 +15,9 @@ DATUM = ("P", "i")  # How both libraries pass a key or a value: its address and 
 
 
 def as_bytes(value: object, complaint: str) -> bytes:
-    if isinstance(value, str):
-        return value.encode()
-    if not isinstance(value, bytes):
+    if not isinstance(value, (str, bytes)):
         raise TypeError(complaint)
-    return value
+    return plain_bytes(value)
 
 
 def datum(data: bytes) -> bytes:
@@ -31,13 +28,6 @@ def datum(data: bytes) -> bytes:
 def datum_bytes(result: bytes) -> bytes | None:
     address = load(result, "P")
     return read(address, load(result[8:], "i")) if address else None
-
-
-def file_name(path: Any) -> bytes:
-    name = os.fsencode(path)
-    if b"\0" in name:
-        raise ValueError("embedded null byte")
-    return name
 
 
 class KeyValueFile:

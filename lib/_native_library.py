@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import _libffi
+import os
 from _functools import partial  # type: ignore[import]
 from _operator import index
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
+    from typing import Any, NoReturn
 
 _ERRNO = "native errno"
 
@@ -69,6 +70,20 @@ def text_argument(function: str, value: object, which: str = "argument") -> str:
     return value
 
 
+def path_argument(value: Any) -> bytes:
+    path = plain_bytes(os.fsencode(value))
+    if b"\0" in path:
+        raise ValueError("embedded null byte")
+    return path
+
+
+def plain_bytes(value: Any) -> bytes:
+    """The contents of a str or a buffer, as an object whose len() C can trust. A subclass's could be anything."""
+    if type(value) is bytes:
+        return value
+    return str.encode(value) if isinstance(value, str) else memoryview(value).tobytes()
+
+
 def int_argument(value: Any, bits: int = 32) -> int:
     """A signed integer that C can take whole. _libffi would keep only the low bits."""
     number = index(value)
@@ -76,3 +91,8 @@ def int_argument(value: Any, bits: int = 32) -> int:
         raise OverflowError(f"signed {'short ' * (bits == 16)}integer is "
                             f"{'less than minimum' if number < 0 else 'greater than maximum'}")
     return number
+
+
+def refuse_pickling(self: object) -> NoReturn:
+    """The __reduce__ of an object that C manages. A copy would share its handle, and not the state kept beside that."""
+    raise TypeError(f"cannot pickle '{type(self).__name__}' object")

@@ -3,11 +3,13 @@
 import _libedit
 import os
 import sys
+from _operator import index as _index
 from collections.abc import Callable
 
 _Path = str | bytes | os.PathLike[str] | None
 _RECALLED_LINES = 1000
 _MATCHES_SHOWN = 200
+_LONGEST_KEY = 100  # libedit copies it to a buffer of fixed size.
 _READLINE_VERSION = _READLINE_RUNTIME_VERSION = 0x402  # What libedit itself claims.
 
 
@@ -28,29 +30,44 @@ class _State:
 _state = _State()
 
 
+def _text(value: object) -> str:
+    """Refuses now what the editor could not be given, and would otherwise spoil every later line."""
+    if not isinstance(value, str):
+        raise TypeError(f"argument must be str, not {type(value).__name__}")
+    if 0 in os.fsencode(value):
+        raise ValueError("embedded null character")
+    return value
+
+
 def parse_and_bind(string: str, /) -> None:
     """Apply a libedit `bind KEY COMMAND`, or GNU's `tab: complete` or `set editing-mode`. Others have no effect."""
-    match string.replace(":", ": ", 1).split():
+    match _text(string).encode(errors="replace").decode().replace(":", ": ", 1).split():
         case ["bind", "-v" | "-e" as mode] | ["set", "editing-mode", mode]:
             _state.vi = mode in ("-v", "vi")
-        case ["bind", key, command]:
+        case ["bind", key, command] if len(key) <= _LONGEST_KEY:
             _state.bindings[key.strip("'\"")] = command
         case [key, command] if key.lower() in ("tab:", '"\\t":', '"\\c-i":'):
             _state.bindings["^I"] = "rl_complete" if command.endswith("complete") else "ed-insert"
 
 
-def _read_lines(path: _Path, default: str) -> list[str]:
-    with open(os.path.expanduser(default) if path is None else path, "rb") as file:
-        return [os.fsdecode(line) for line in file.read().splitlines() if line]
+def _file_name(path: _Path, default: str = "~/.history") -> str | bytes:
+    return os.path.expanduser(default) if path is None else os.fspath(path)
 
 
-def _write_history(path: _Path, lines: list[str]) -> None:
-    if _state.history_length >= 0:
-        lines = _last(lines, _state.history_length)
+def _read_lines(name: str | bytes) -> list[str]:
+    with open(name, "rb") as file:
+        return [os.fsdecode(line) for ended in file if (line := ended.removesuffix(b"\n").removesuffix(b"\r"))]
+
+
+def _write_lines(name: str | bytes, lines: list[str], flags: int) -> None:
     data = b"".join(os.fsencode(line) + b"\n" for line in lines)
-    with open(os.path.expanduser("~/.history") if path is None else path, "wb",
-              opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    with open(os.open(name, os.O_WRONLY | flags, 0o600), "wb") as file:
         file.write(data)
+
+
+def _replace_history(name: str | bytes, lines: list[str]) -> None:
+    kept = lines if _state.history_length < 0 else _last(lines, _state.history_length)
+    _write_lines(name, kept, os.O_CREAT | os.O_TRUNC)
 
 
 def _last(lines: list[str], count: int) -> list[str]:
@@ -59,20 +76,24 @@ def _last(lines: list[str], count: int) -> list[str]:
 
 def read_init_file(filename: _Path = None, /) -> None:
     """Pass each line of a file, by default ~/.inputrc, to parse_and_bind()."""
-    for line in _read_lines(filename, "~/.inputrc"):
+    for line in _read_lines(_file_name(filename, "~/.inputrc")):
         parse_and_bind(line)
 
 
 def read_history_file(filename: _Path = None, /) -> None:
-    _state.history += _read_lines(filename, "~/.history")
+    _state.history += _read_lines(_file_name(filename))
 
 
 def write_history_file(filename: _Path = None, /) -> None:
-    _write_history(filename, _state.history)
+    _replace_history(_file_name(filename), _state.history)
 
 
 def append_history_file(nelements: int, filename: _Path = None, /) -> None:
-    _write_history(filename, _read_lines(filename, "~/.history") + _last(_state.history, nelements))
+    """Sessions that share the file keep each other's lines, since it is rewritten only when it is too long."""
+    name = _file_name(filename)
+    _write_lines(name, _last(_state.history, _index(nelements)), os.O_APPEND)
+    if _state.history_length >= 0 and len(lines := _read_lines(name)) > _state.history_length:
+        _replace_history(name, lines)
 
 
 def get_history_length() -> int:
@@ -80,17 +101,11 @@ def get_history_length() -> int:
 
 
 def set_history_length(length: int, /) -> None:
-    _state.history_length = range(length).stop
+    _state.history_length = _index(length)
 
 
 def get_current_history_length() -> int:
     return len(_state.history)
-
-
-def _text(value: object) -> str:
-    if not isinstance(value, str):
-        raise TypeError(f"argument must be str, not {type(value).__name__}")
-    return value
 
 
 def add_history(string: str, /) -> None:
@@ -103,11 +118,11 @@ def clear_history() -> None:
 
 def get_history_item(index: int, /) -> str | None:
     """The entry at a position counted from one, unlike the positions that change the history."""
-    return _state.history[index - 1] if 0 < index <= len(_state.history) else None
+    return _state.history[index - 1] if 0 < _index(index) <= len(_state.history) else None
 
 
 def _position(position: int) -> int:
-    if position < 0:
+    if (position := _index(position)) < 0:
         raise ValueError("History index cannot be negative")
     if position >= len(_state.history):
         raise ValueError(f"No history item at position {position}")

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from _operator import index as _index
 
 try:
     import _libffi
@@ -42,7 +43,7 @@ def set_errno(value: int, /) -> int:
     sys.audit("ctypes.set_errno", value)
     variables = _libffi.thread_locals()
     earlier: int = variables.get(ERRNO, 0)
-    variables[ERRNO] = range(value).stop
+    variables[ERRNO] = _index(value)
     return earlier
 
 

@@ -20,7 +20,8 @@ _known_types: dict[tuple[type, int], Any] = {}
 def load_text(code: str, address: int, size: int) -> bytes | str:
     if code == "c":
         return read(address, size).partition(b"\0")[0]
-    return wide_text_at(address, size // 4).partition("\0")[0]
+    # What follows the terminator need not be text.
+    return wide_text_at(address, [*memoryview(read(address, size // 4 * 4)).cast("i"), 0].index(0))
 
 
 def store_text(address: int, size: int, data: bytes, unit: int) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from _operator import index as to_index
 
 from ._arrays import load_text, store_text
 from ._data import TYPE_CHECKING, CData, CDataType, Layout, get_part, layout_of, set_part
@@ -64,7 +65,7 @@ class CField:
             store_text(address, layout.size, wide_bytes(value), 4)
         elif self._bits and layout.code != "?":
             mask = (1 << self._bits) - 1 << self._shift
-            number = value.value if isinstance(value, self._kind) else range(value).stop
+            number = value.value if isinstance(value, self._kind) else to_index(value)
             layout.store(address, layout.load(address) & ~mask | number << self._shift & mask)
         else:
             set_part(record, self._index, self._kind, address, value)

@@ -4,11 +4,13 @@ import sys as _sys
 import typing as _typing
 from _libffi import load as _load, read as _read
 from _native_library import int_argument as _int, text_argument as _text
+from _operator import index as _index
 from locale import getencoding as _getencoding
 from struct import Struct as _Struct
 
 from . import _constants, _library, _window
-from ._library import check as _check, error, integers as _integers, lib as _lib, require as _require
+from ._library import (check as _check, error, integers as _integers, lib as _lib, require as _require,
+                       variable as _variable)
 from ._window import window
 
 _Function = _typing.Callable[..., _typing.Any]
@@ -19,10 +21,6 @@ _Version = _typing.NamedTuple("_Version", [("major", int), ("minor", int), ("pat
 _Version.__name__ = "curses.ncurses_version"
 ncurses_version = _Version(*map(int, _lib.curses_version().split()[-1].split(".")))
 globals().update(_constants.fixed_constants())
-
-
-def _variable(name: str, code: str = "i") -> int:
-    return int(_load(_lib.address(name), code))
 
 
 def _publish(*names: str) -> None:
@@ -119,7 +117,7 @@ def tparm(string: bytes, /, *numbers: int) -> bytes:
     if len(numbers) > 9:
         raise TypeError(f"tparm expected at most 10 arguments, got {len(numbers) + 1}")
     data = _capability(string)
-    if b"%l" in data or any(part.lstrip(b":-+# .0123456789")[:1] == b"s" for part in data.split(b"%")[1:]):
+    if any(part.lstrip(b":-+# .0123456789").startswith((b"s", b"l")) for part in data.split(b"%")[1:]):
         raise error("tparm() takes no strings")  # It would use a number as the address of one.
     address = _lib.tparm(data, *_integers(numbers), *[0] * (9 - len(numbers)))
     if not address:
@@ -158,7 +156,8 @@ def newwin(nlines: int, ncols: int, /, *corner: int) -> window:
     if len(corner) not in (0, 2):
         raise TypeError("_curses.newwin requires 2 to 4 arguments")
     _require("initscr")
-    return _window.make_window(_lib.newwin(*_integers((nlines, ncols, *(corner or (0, 0))))))
+    area = _integers((nlines, ncols, *(corner or (0, 0))))
+    return _window.make_window(_lib.newwin(*area) if max(area) < _library.FAR_OFF else 0)
 
 
 def getwin(file: _typing.BinaryIO, /) -> window:
@@ -209,7 +208,7 @@ def get_tabsize() -> int:
 
 
 def set_tabsize(size: int, /) -> None:
-    if _int(size) <= 0:
+    if (size := _int(size)) <= 0:
         raise ValueError("size must be > 0")
     _check(_lib.set_tabsize(size), "set_tabsize")
 
@@ -234,7 +233,7 @@ def use_default_colors() -> None:
 
 def _within(number: int, what: str, least: int | None, limit: int, limit_name: str = "") -> int:
     _require("initscr", "start_color")
-    if (number := range(number).stop) >= limit:
+    if (number := _index(number)) >= limit:
         most = f"{limit_name}-1 ({limit - 1})." if limit_name else limit - 1
         raise ValueError(f"{what} is greater than {most}")
     if least is not None and number < least:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from _libffi import load
 from _native_library import TYPE_CHECKING, Library, int_argument
 
 if TYPE_CHECKING:
     from typing import Any
 
 ERR, OK = -1, 0
+FAR_OFF = 1 << 15  # No window reaches this far, since ncurses keeps places and sizes in shorts.
 lib = Library("_curses", "libncursesw.so.6", {
     "P": "initscr longname termname",
     "s": "curses_version",
@@ -38,7 +40,7 @@ lib = Library("_curses", "libncursesw.so.6", {
     "?P": "is_wintouched is_pad is_leaveok",
     "vP": "wcursyncup wsyncdown wsyncup",
     "iP": """tigetflag tigetnum putp getmouse ungetmouse wclear wclrtobot wclrtoeol wdelch wdeleteln werase winsertln
-        getbegx getbegy getcurx getcury getmaxx getmaxy getparx getpary wnoutrefresh redrawwin wstandend wstandout
+        getbegx getbegy getcurx getcury getmaxx getmaxy getparx getpary wnoutrefresh wstandend wstandout
         touchwin untouchwin fclose del_curterm""",
     "!iP": "wgetch wrefresh",
     "!iPP": "wget_wch",
@@ -49,7 +51,7 @@ lib = Library("_curses", "libncursesw.so.6", {
     "?Pi": "is_linetouched",
     "iPi": "waddch wattroff wattron wattrset wbkgd wechochar pechochar winsch winsdelln wscrl",
     "?Pii": "wenclose",
-    "iPii": "wmove mvderwin mvwin wredrawln wresize wsetscrreg whline wvline box",
+    "iPii": "wmove mvderwin mvwin wredrawln wresize wsetscrreg whline wvline",
     "iPiii": "wtouchln",
     "PPiiii": "derwin subwin subpad",
     "iPiiiiii": "pnoutrefresh prefresh",
@@ -83,8 +85,17 @@ def check(status: int, name: str) -> None:
         raise error(f"{name}() returned ERR")
 
 
+def variable(name: str, code: str = "i") -> int:
+    return int(load(lib.address(name), code))
+
+
 def integers(values: Any) -> list[int]:
     return list(map(int_argument, values))
+
+
+def coordinates(values: Any) -> list[int]:
+    """Places and distances, brought near enough that ncurses can add them without overflow."""
+    return [min(max(number, -FAR_OFF), FAR_OFF) for number in integers(values)]
 
 
 def attributes(value: Any) -> int:

@@ -7,7 +7,8 @@ import os
 from _libffi import Handle, load, read
 from _native_library import TYPE_CHECKING, int_argument
 
-from ._library import ERR, attributes, check, error, integers, lib, narrow_character, wide_text
+from ._constants import line_drawing_constants
+from ._library import ERR, FAR_OFF, attributes, check, coordinates, error, lib, narrow_character, variable, wide_text
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -22,7 +23,7 @@ def _plain(name: str, count: int = 0, checked: bool = True) -> Callable[..., Non
     def method(self: window, /, *arguments: object) -> None:
         if len(arguments) != count:
             raise TypeError(f"{name}() takes exactly {count} arguments ({len(arguments)} given)")
-        status = getattr(lib, name)(self._handle, *integers(arguments))
+        status = getattr(lib, name)(self._handle, *coordinates(arguments))
         if checked:
             check(status, name)
     return method
@@ -89,7 +90,7 @@ class window:
         if not (0 <= extra <= optional or 2 <= extra <= 2 + optional):
             raise TypeError(f"_curses.window.{name} requires {required} to {required + optional + 2} arguments")
         if extra >= 2:
-            if lib.wmove(self._handle, *integers(arguments[:2])) == ERR:
+            if lib.wmove(self._handle, *coordinates(arguments[:2])) == ERR:
                 return None
             arguments = arguments[2:]
         return (*arguments, None)[:required + optional]
@@ -152,23 +153,36 @@ class window:
         echo = lib.pechochar if lib.is_pad(self._handle) else lib.wechochar
         check(echo(self._handle, self._cell(ch, attr)), "echochar")
 
+    def _line(self, name: str, arguments: tuple[Any, ...]) -> None:
+        character, count, style = self._inside(name, arguments, 2)
+        check(getattr(lib, "w" + name)(self._handle, self._cell(character, style), max(0, *coordinates([count]))), name)
+
     def hline(self, *arguments: Any) -> None:
-        character, count, style = self._inside("hline", arguments, 2)
-        check(lib.whline(self._handle, self._cell(character, style), int_argument(count)), "hline")
+        self._line("hline", arguments)
 
     def vline(self, *arguments: Any) -> None:
-        character, count, style = self._inside("vline", arguments, 2)
-        check(lib.wvline(self._handle, self._cell(character, style), int_argument(count)), "vline")
+        self._line("vline", arguments)
 
     def border(self, *characters: object) -> None:
         if len(characters) > 8:
             raise TypeError(f"border expected at most 8 arguments, got {len(characters)}")
-        lib.wborder(self._handle, *map(self._cell, characters), *[0] * (8 - len(characters)))
+        cells = [*map(self._cell, characters), *[0] * (8 - len(characters))]
+        height, width = self.getmaxyx()
+        if width > 1:
+            lib.wborder(self._handle, *cells)
+            return
+        # ncurses would touch a second column. What it leaves in the first is the right side and its corners.
+        cursor, lines = self.getyx(), line_drawing_constants()
+        self.vline(0, 0, cells[1] or lines["ACS_VLINE"], height)
+        self.vline(0, 0, cells[5] or lines["ACS_URCORNER"], 1)
+        self.vline(height - 1, 0, cells[7] or lines["ACS_LRCORNER"], 1)
+        self.move(*cursor)
 
     def box(self, *characters: object) -> None:
         if len(characters) not in (0, 2):
             raise TypeError("_curses.window.box requires 0 to 2 arguments")
-        lib.box(self._handle, *map(self._cell, characters or (0, 0)))
+        upright, level = characters or (0, 0)
+        self.border(upright, upright, level, level)
 
     def chgat(self, *arguments: Any) -> None:
         if not 1 <= len(arguments) <= 4:
@@ -194,7 +208,7 @@ class window:
         lib.wbkgdset(self._handle, self._cell(ch, attr))
 
     def scroll(self, lines: int = 1, /) -> None:
-        check(lib.wscrl(self._handle, int_argument(lines)), "scroll")
+        check(lib.wscrl(self._handle, *coordinates([lines])), "scroll")
 
     clear, erase = _plain("wclear", checked=False), _plain("werase", checked=False)
     clrtobot, clrtoeol = _plain("wclrtobot", checked=False), _plain("wclrtoeol", checked=False)
@@ -240,21 +254,26 @@ class window:
         return int(lib.getbkgd(self._handle))
 
     keypad, nodelay, notimeout = _plain("keypad", 1), _plain("nodelay", 1), _plain("notimeout", 1)
-    timeout = _plain("wtimeout", 1)
+
+    def timeout(self, delay: int, /) -> None:
+        lib.wtimeout(self._handle, int_argument(delay))
 
     # --- Place and size ---
 
     getyx, getbegyx, getmaxyx, getparyx = map(_pair, ("getcur", "getbeg", "getmax", "getpar"))
-    move, resize = _plain("wmove", 2), _plain("wresize", 2)
-    mvwin, mvderwin = _plain("mvwin", 2), _plain("mvderwin", 2)
+    move, mvwin, mvderwin = _plain("wmove", 2), _plain("mvwin", 2), _plain("mvderwin", 2)
+
+    def resize(self, nlines: int, ncols: int, /) -> None:
+        size = coordinates((nlines, ncols))
+        check(lib.wresize(self._handle, *size) if max(size) < FAR_OFF else ERR, "wresize")
 
     def enclose(self, y: int, x: int, /) -> bool:
-        return bool(lib.wenclose(self._handle, *integers((y, x))))
+        return bool(lib.wenclose(self._handle, *coordinates((y, x))))
 
     def _part(self, name: str, arguments: tuple[object, ...]) -> window:
         if len(arguments) not in (2, 4):
             raise TypeError(f"_curses.window.{name} requires 2 to 4 arguments")
-        return make_window(getattr(lib, name)(self._handle, *integers((0, 0, *arguments)[-4:])), self)
+        return make_window(getattr(lib, name)(self._handle, *coordinates((0, 0, *arguments)[-4:])), self)
 
     def derwin(self, *arguments: object) -> window:
         return self._part("derwin", arguments)
@@ -267,8 +286,16 @@ class window:
     def _copy(self, name: str, target: object, area: tuple[object, ...]) -> None:
         if not isinstance(target, window) or len(area) not in (0, 6):
             raise TypeError(f"{name}() takes a window, and optionally six coordinates")
-        check(lib.copywin(self._handle, target._handle, *integers(area), name == "overlay") if area
-              else getattr(lib, name)(self._handle, target._handle), name)
+        if not area:
+            return check(getattr(lib, name)(self._handle, target._handle), name)
+        from_y, from_x, top, left, bottom, right = corners = coordinates(area)
+        # ncurses lets through a negative place, and an area that is one row or column more than the source has.
+        height, width = self.getmaxyx()
+        bottom -= from_y + bottom - top == height
+        right -= from_x + right - left == width
+        check(ERR if min(corners) < 0 else
+              lib.copywin(self._handle, target._handle, from_y, from_x, top, left, bottom, right, name == "overlay"),
+              name)
 
     def overlay(self, destwin: object, /, *area: object) -> None:
         self._copy("overlay", destwin, area)
@@ -290,7 +317,7 @@ class window:
         if len(area) != 6 * is_pad:
             raise TypeError(f"{name}() takes {6 * is_pad} arguments ({len(area)} given)")
         name = ("p" if is_pad else "w") + name
-        check(getattr(lib, name)(self._handle, *integers(area)), name)
+        check(getattr(lib, name)(self._handle, *coordinates(area)), name)
 
     def refresh(self, *area: object) -> None:
         self._update("refresh", area)
@@ -299,7 +326,7 @@ class window:
         self._update("noutrefresh", area)
 
     def touchline(self, start: int, count: int, changed: bool = True, /) -> None:
-        check(lib.wtouchln(self._handle, *integers((start, count, changed))), "touchline")
+        check(lib.wtouchln(self._handle, *coordinates((start, count, changed))), "touchline")
 
     def is_linetouched(self, line: int, /) -> bool:
         if not 0 <= int_argument(line) <= self.getmaxyx()[0]:
@@ -309,8 +336,19 @@ class window:
     def is_wintouched(self) -> bool:
         return bool(lib.is_wintouched(self._handle))
 
+    def redrawln(self, beg: int, num: int, /) -> None:
+        (first, count), screen = coordinates((beg, num)), variable("curscr", "P")
+        (top, left), (height, width) = self.getbegyx(), self.getmaxyx()
+        if 0 <= top <= lib.getmaxy(screen) - height and 0 <= left <= lib.getmaxx(screen) - width:
+            return check(lib.wredrawln(self._handle, first, count), "redrawln")
+        # ncurses would write beyond its copy of the screen.
+        check(lib.wtouchln(self._handle, max(first, 0), count, True), "redrawln")
+        lib.clearok(screen, True)
+
+    def redrawwin(self) -> None:
+        self.redrawln(0, self.getmaxyx()[0])
+
     touchwin, untouchwin = _plain("touchwin"), _plain("untouchwin")
-    redrawwin, redrawln = _plain("redrawwin", checked=False), _plain("wredrawln", 2)
     cursyncup, syncok = _plain("wcursyncup"), _plain("syncok", 1)
     syncdown, syncup = _plain("wsyncdown"), _plain("wsyncup")
     clearok, leaveok, scrollok = _plain("clearok", 1), _plain("leaveok", 1), _plain("scrollok", 1)

@@ -2,7 +2,7 @@
 # flake8: noqa: F401, F403
 
 import _warnings
-from _operator import index as _index
+from _native_library import int_argument as _int, plain_bytes as _plain_bytes
 
 from ._certificates import ENCODING_DER, ENCODING_PEM, Certificate, _test_decode_cert, nid2obj, txt2obj
 from ._connection import MemoryBIO, SSLSession, _SSLSocket
@@ -34,15 +34,13 @@ def RAND_status() -> bool:
 
 
 def RAND_add(string: str | bytes, entropy: float, /) -> None:
-    data = (string.encode() if isinstance(string, str) else memoryview(string).tobytes())[:_LARGEST_INT]
+    data = _plain_bytes(string)[:_LARGEST_INT]
     _lib.RAND_add(data, len(data), entropy)
 
 
 def RAND_bytes(n: int, /) -> bytes:
-    if _index(n) < 0:
+    if (n := _int(n)) < 0:
         raise ValueError("num must be positive")
-    if n > _LARGEST_INT:
-        raise OverflowError("signed integer is greater than maximum")
     data = bytearray(n)
     _check(_lib.RAND_bytes(data, len(data)))
     return bytes(data)

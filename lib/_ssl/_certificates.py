@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from _libffi import Handle, load, read
-from _native_library import field
+from _native_library import field, int_argument
 
 from ._openssl import SSLError, bio_over, failure, lib, printed, stack
 
@@ -39,7 +39,7 @@ def txt2obj(txt: str, name: bool = False) -> tuple[int, str, str, str | None]:
 
 
 def nid2obj(nid: int, /) -> tuple[int, str, str, str | None]:
-    if nid < 0:
+    if (nid := int_argument(nid)) < 0:
         raise ValueError("NID must be positive.")
     identifier = lib.OBJ_nid2obj(nid)
     lib.ERR_clear_error()

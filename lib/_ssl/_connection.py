@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 import select
 from _libffi import Handle, load, read
-from _native_library import TYPE_CHECKING, last_errno
+from _native_library import TYPE_CHECKING, last_errno, refuse_pickling
 from _operator import index
+from _thread import RLock, get_ident  # type: ignore[attr-defined]
 from _weakref import ref
 from errno import EINTR
 from time import monotonic
 
+from ._callbacks import register
 from ._certificates import Certificate, decode_certificate, encode_certificate, share_certificate, string_bytes
 from ._openssl import (LARGEST_INT, SSL_ERROR_EOF, SSL_ERROR_SSL, SSL_ERROR_SYSCALL, SSL_ERROR_WANT_READ,
                        SSL_ERROR_WANT_WRITE, SSL_ERROR_ZERO_RETURN, SSLCertVerificationError, SSLEOFError, SSLError,
@@ -33,8 +35,6 @@ _OUTCOMES = {
     SSL_ERROR_WANT_WRITE: (SSLWantWriteError, "The operation did not complete (write)"),
 }
 
-connections: dict[int, ref[_SSLSocket]] = {}  # By address, for OpenSSL's callbacks.
-
 
 def _bytes_view(data: Any) -> memoryview:
     try:
@@ -47,6 +47,7 @@ class MemoryBIO:
     __slots__ = ("_handle", "_has_ended")
     _handle: Handle
     _has_ended: bool
+    __reduce__ = refuse_pickling
 
     def __new__(cls) -> MemoryBIO:
         self = super().__new__(cls)
@@ -113,25 +114,23 @@ def _describe_cipher(cipher: int) -> tuple[str, str, int]:
 
 class _SSLSocket:
     __slots__ = ("_handle", "_context", "_socket", "_owner", "_is_server", "_hostname", "_callback_error",
-                 "_has_sent_shutdown", "__weakref__")
+                 "_threads_in_callback", "_lock", "_has_sent_shutdown", "__weakref__")
+    __reduce__ = refuse_pickling
 
     def __init__(self, context: Any, transport: Any, is_server: bool, hostname: str | None, owner: object,
                  session: object) -> None:
         """`transport` is a socket, or the incoming and the outgoing MemoryBIO."""
         lib.ERR_clear_error()
-        address = check(lib.SSL_new(context._handle))
+        address = check(lib.SSL_new(context._openssl_handle))
         self._handle = ssl = lib.own(address, "SSL_free")
         self._context, self._is_server, self._hostname = context, is_server, hostname
         self._owner = None if owner is None else ref(owner)
         self._callback_error: BaseException | None = None
+        self._threads_in_callback: set[int] = set()
+        self._lock = RLock()
         self._has_sent_shutdown = False
         self._socket = None if isinstance(transport, tuple) else ref(transport)
-
-        def forget(entry: object, connections: dict[int, Any] = connections) -> None:
-            if connections.get(address) is entry:
-                del connections[address]
-
-        connections[address] = ref(self, forget)
+        register(address, self)
         if self._socket:
             check(lib.SSL_set_fd(ssl, transport.fileno()))
         else:
@@ -156,7 +155,7 @@ class _SSLSocket:
             raise ValueError("server_hostname cannot be an empty string or start with a leading dot.")
         if "\0" in hostname:
             raise TypeError("argument must be encoded string without null bytes, not str")
-        name = hostname.encode("ascii")
+        name = str.encode(hostname, "ascii")
         address = lib.own(lib.a2i_IPADDRESS(name), "ASN1_OCTET_STRING_free")
         lib.ERR_clear_error()
         if not address:
@@ -168,14 +167,20 @@ class _SSLSocket:
 
     def _run(self, action: str, function: Any, *arguments: object) -> int:
         """Repeat an operation until it succeeds, waiting for the socket as long as its timeout allows."""
+        if self._threads_in_callback and get_ident() in self._threads_in_callback:
+            raise SSLError("a callback cannot run the connection that called it")
         socket = self._socket and self._socket()
         if self._socket and socket is None:
             raise failure("Underlying socket connection gone", 9)
         timeout = socket.gettimeout() if socket else 0
         deadline = monotonic() + timeout if timeout else None
         while True:
-            lib.ERR_clear_error()
-            result: int = function(self._handle, *arguments)
+            # One thread may read while another writes, and OpenSSL keeps only the outcome of its latest call. A call
+            # on a blocking socket cannot have the connection to itself, since it may be waiting for the other thread.
+            with RLock() if timeout is None else self._lock:
+                lib.ERR_clear_error()
+                result: int = function(self._handle, *arguments)
+                outcome = lib.SSL_get_error(self._handle, result) if result <= 0 else 0
             if self._callback_error is not None:
                 try:
                     raise self._callback_error
@@ -183,7 +188,7 @@ class _SSLSocket:
                     self._callback_error = None
             if result > 0 or (result == 0 and action == "shutdown"):
                 return result
-            outcome, number = lib.SSL_get_error(self._handle, result), last_errno()
+            number = last_errno()
             if outcome == SSL_ERROR_ZERO_RETURN and action == "read":
                 if lib.SSL_get_shutdown(self._handle) == _RECEIVED_SHUTDOWN:
                     return 0
@@ -304,12 +309,12 @@ class _SSLSocket:
 
     @context.setter
     def context(self, context: object) -> None:
-        from ._context import _SSLContext, on_message
+        from ._context import _SSLContext
         if not isinstance(context, _SSLContext):
             raise TypeError("The value must be a SSLContext")
         self._context = context
-        lib.SSL_set_SSL_CTX(self._handle, context._handle)
-        lib.SSL_set_msg_callback(self._handle, context._on_message and on_message.address)
+        lib.SSL_set_SSL_CTX(self._handle, context._openssl_handle)
+        lib.SSL_set_msg_callback(self._handle, context._openssl_hooks.message_callback())
 
     @property
     def owner(self) -> object:

@@ -61,6 +61,7 @@ shared
 c.c_int64.from_buffer(shared)
 pickle.loads(pickle.dumps(Quotient(1, 2))).rem
 c.string_at(c.cast(text, c.c_void_p), 4)
+(c.c_wchar * 3).from_buffer_copy(b"a" + bytes(7) + b"junk").value
 hasattr(libc, "no_such_function")
 """)
 # Not repeatable: ctypes keeps every pointer type, as in CPython.

@@ -17,11 +17,16 @@ def refuses(error, action, *arguments):
     return False
 
 
+class Boastful(bytes):
+    def __len__(self):
+        return 1 << 30
+
+
 assert refuses(dbm.gnu.error, dbm.gnu.open, "absent")  # Berkeley DB leaks here, which the sanitizer would report.
 for library in dbm.gnu, dbm.ndbm:
     name = library.__name__
     with library.open(name, "c") as file:
-        file["녹차"], file[b"\0"], file["gone"] = b"green", "\0", "soon"
+        file["녹차"], file[b"\0"], file["gone"] = Boastful(b"green"), "\0", "soon"
         del file["gone"]
         assert file.setdefault("new", "value") == b"value" and file.get("gone") is None
         assert refuses(KeyError, file.__delitem__, "gone") and refuses(TypeError, file.__setitem__, "count", 1)
