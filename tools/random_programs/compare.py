@@ -12,7 +12,8 @@ from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
-from generate import PRELUDE, generate
+from generate import generate
+from templates import PRELUDE
 
 HERE = Path(__file__).resolve().parent
 BATCH = 250
