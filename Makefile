@@ -13,6 +13,8 @@ optimise = $(call build,build,Release,-DIMUGI_TUNED=$(TUNED))
 # clang builds these in two thirds of g++'s time, and has libFuzzer.
 sanitized = $(configure) -DCMAKE_CXX_COMPILER=clang++
 IN_PROCESS_TESTS = tests/language tests/types tests/modules
+# Not test_threading: ThreadSanitizer itself fails in the child of a fork by any thread but the first.
+THREAD_MODULES = test_thread test_threading_local test_queue
 
 .PHONY: release dev test test-jit demo bench bench-embedding conformance asan tsan harden fuzz endurance lint package clean
 
@@ -66,10 +68,11 @@ asan:
 	ctest --test-dir build-asan --verbose
 
 tsan:
-	@tools/install-packages build test sanitizers
+	@tools/install-packages build test conformance sanitizers
 	$(call sanitized,build-tsan,Tsan) && ninja -C build-tsan -j$(JOBS) all api_tests
 	ctest --test-dir build-tsan --verbose -R '^api$$'
 	tests/run.py --imugi build-tsan/imugi --timeout 300 thread futures_and_tasks
+	python3 tools/conformance/check.py --imugi build-tsan/imugi --timeout 900 $(THREAD_MODULES)
 
 harden: test asan tsan
 	@tools/install-packages conformance
