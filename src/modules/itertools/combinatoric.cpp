@@ -38,17 +38,22 @@ Size advance_combination(Chooser& self) {
 
 // The indices beyond the row are the unused ones, in ascending order.
 Size advance_permutation(Chooser& self) {
-  Size* end = self.indices.end();
-  for (Size place = self.places - 1; place >= 0; --place) {
-    Size* index = &self.indices[place];
-    Size* larger = std::find_if(index + 1, end, [&](Size other) { return other > *index; });
-    if (larger != end) {
-      std::swap(*index, *larger);
-      return place;
-    }
-    std::rotate(index, index + 1, end);
+  if (self.places == 0) return -1;
+  Size *row = self.indices.begin(), *unused = row + self.places, *end = self.indices.end(), *index = unused - 1;
+  auto is_larger = [&](Size other) { return other > *index; };
+  if (Size* larger = std::find_if(unused, end, is_larger); larger != end) {
+    std::swap(*index, *larger);
+    return index - row;
   }
-  return -1;
+  // With the unused ones descending, the next row starts the next ordering of all the indices.
+  std::reverse(unused, end);
+  do {
+    if (index == row) return -1;
+    --index;
+  } while (!is_larger(index[1]));
+  std::swap(*index, *std::find_if(std::reverse_iterator(end), std::reverse_iterator(index), is_larger));
+  std::reverse(index + 1, end);
+  return index - row;
 }
 
 template <Size (*Advance)(Chooser&)>
