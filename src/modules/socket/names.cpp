@@ -40,6 +40,12 @@ Result<Ref<Bytes>> encode_host(Thread& t, Object& host) {
   return t.raise(exc::TypeError, "host name must not contain null character");
 }
 
+// Unlike an address, the name given to a lookup goes through IDNA even if it is ASCII, which checks its labels.
+Result<Ref<Bytes>> encode_looked_up_host(Thread& t, Object& host) {
+  if (Str* text = cast_if<Str>(host)) return encode_host(t, *TRY(encode(t, *text, "idna")));
+  return encode_host(t, host);
+}
+
 Result<unsigned> interface_index(Thread& t, Path name) {
   if (unsigned index = if_nametoindex(name.text())) return index;
   return t.raise(exc::OSError, "no interface with this name");
@@ -67,7 +73,7 @@ Result<Ref<List>> address_info(Thread& t, Object& host, Object& port, int family
   if (!t.is_none(port) && !is<Int>(port) && !is<Str>(port) && !is<Bytes>(port))
     return t.raise(exc::OSError, "Int or String expected");
   std::optional<Path> name, service;
-  if (!t.is_none(host)) name = Path{.encoded = TRY(encode_host(t, host))};
+  if (!t.is_none(host)) name = Path{.encoded = TRY(encode_looked_up_host(t, host))};
   if (!t.is_none(port)) {
     service = TRY(Path::from(t, *(is<Int>(port) ? TRY(Str::format(t, "{}", TRY(to_int64(t, port)))) : retain(port))));
   }
@@ -98,13 +104,13 @@ Result<Ref<Tuple>> name_info(Thread& t, Tuple& given, int flags) {
 
 Result<Ref<Str>> host_by_name(Thread& t, Object& host) {
   TRY(audit(t, "socket.gethostbyname", host));
-  return TRY(Address::of_host(t, AF_INET, host)).host_text(t);
+  return TRY(Address::of_host(t, AF_INET, *TRY(encode_looked_up_host(t, host)))).host_text(t);
 }
 
 // The resolver that these two use gives no aliases.
 Result<Ref<Tuple>> host_with_addresses(Thread& t, Object& host) {
   TRY(audit(t, "socket.gethostbyname", host));
-  Path name{.encoded = TRY(encode_host(t, host))};
+  Path name{.encoded = TRY(encode_looked_up_host(t, host))};
   AddressList found = TRY(
       resolve(t, name.text(), nullptr, {.ai_flags = AI_CANONNAME, .ai_family = AF_INET, .ai_socktype = SOCK_STREAM}));
   Ref<List> addresses = TRY(List::make(t));
@@ -116,7 +122,7 @@ Result<Ref<Tuple>> host_with_addresses(Thread& t, Object& host) {
 
 Result<Ref<Tuple>> host_by_address(Thread& t, Object& host) {
   TRY(audit(t, "socket.gethostbyaddr", host));
-  Address address = TRY(Address::of_host(t, AF_UNSPEC, host));
+  Address address = TRY(Address::of_host(t, AF_UNSPEC, *TRY(encode_looked_up_host(t, host))));
   Ref<Tuple> names = names_of(t, address, NI_NAMEREQD).or_null();
   if (!names) {
     if (!t.catch_error(exc::OSError)) return Failure{};
