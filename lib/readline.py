@@ -66,8 +66,22 @@ def _write_lines(name: str | bytes, lines: list[str], flags: int) -> None:
 
 
 def _replace_history(name: str | bytes, lines: list[str]) -> None:
+    """A file's old lines stay until the new ones are written, so that a full disk loses nothing."""
     kept = lines if _state.history_length < 0 else _last(lines, _state.history_length)
-    _write_lines(name, kept, os.O_CREAT | os.O_TRUNC)
+    target = os.path.realpath(os.fsdecode(name))
+    if not (os.path.isfile(target) and os.access(target, os.W_OK) and os.access(os.path.dirname(target), os.W_OK)):
+        return _write_lines(name, kept, os.O_CREAT | os.O_TRUNC)
+    draft = f"{target}-{os.urandom(4).hex()}.tmp"
+    try:
+        _write_lines(draft, kept, os.O_CREAT | os.O_EXCL)
+        old = os.stat(target)
+        os.chmod(draft, old.st_mode)
+        if os.geteuid() == 0:  # Under sudo, the file must stay its owner's.
+            os.chown(draft, old.st_uid, old.st_gid)
+        os.replace(draft, target)
+    finally:
+        if os.path.exists(draft):
+            os.remove(draft)
 
 
 def _last(lines: list[str], count: int) -> list[str]:
