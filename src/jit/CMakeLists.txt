@@ -8,8 +8,10 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND IMUGI_ASMJIT_INCLUDE_DIR AND IMU
   target_include_directories(imugi_jit SYSTEM PRIVATE ${IMUGI_ASMJIT_INCLUDE_DIR})
   # Debian's archive reads `stderr` in a way that no shared library can, though only on its way to abort().
   set(archive ${CMAKE_CURRENT_BINARY_DIR}/libasmjit.a)
-  execute_process(COMMAND ${CMAKE_OBJCOPY} --redefine-sym stderr=imugi_asmjit_stream ${IMUGI_ASMJIT_LIBRARY} ${archive}
-    COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND ${CMAKE_OBJCOPY} --enable-deterministic-archives --redefine-sym stderr=imugi_asmjit_stream
+    ${IMUGI_ASMJIT_LIBRARY} ${archive}.new COMMAND_ERROR_IS_FATAL ANY)
+  # Every `make` configures, and a newer archive would repeat the training and so the whole tuned build.
+  file(COPY_FILE ${archive}.new ${archive} ONLY_IF_DIFFERENT)
   target_link_libraries(imugi_jit PRIVATE ${archive})
   set(IMUGI_JIT_ARCHIVES ${archive} PARENT_SCOPE)
 else()
