@@ -19,6 +19,7 @@ namespace {
 template <class Attempt>
 auto surely(Thread& t, Attempt attempt) {
   Heap& heap = t.heap;
+  size_t earlier = heap.bytes_in_use();
   auto* made = [&] {
     Heap::Unlimited unlimited(heap);
     return attempt();
@@ -28,10 +29,9 @@ auto surely(Thread& t, Attempt attempt) {
     t.injected_exception = retain(t.type(exc::MemoryError));
     t.request_poll();
   }
-  if (heap.is_pressed()) [[unlikely]] {
-    if (heap.bytes_in_use() > heap.limit()) t.interpreter.request_stop(Limit::Memory);
-    t.request_poll();
-  }
+  // An empty reservation makes the checks that were skipped: it returns freed memory to the system, asks for a
+  // collection, or trips the limit.
+  if (heap.bytes_in_use() > earlier) Heap::Reservation().grow(heap, 0);
   return made;
 }
 
